@@ -1,0 +1,141 @@
+"""Signing in, staying signed in, and signing out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from accounts.passwords import password_matches
+from accounts.principals import AuthenticationError, principal_for, principal_in, principal_of_sign_in
+from accounts.tenancy import DEFAULT_DOMAIN, Address, ensure_tenant
+from accounts.tokens import LIFETIMES, Tokens
+from accounts.users import NewUser, add_user, has_users, normal_email
+from models.base import new_uuid
+from models.database import Database
+from models.tenancy import Domain, SignIn, User
+from records.errors import ConflictError
+from records.principal import Principal
+
+_MOST_DOMAINS_TRIED = 5
+
+
+@dataclass(frozen=True)
+class TokenPair:
+    access_token: str
+    refresh_token: str
+    expires_in: int = int(LIFETIMES["access"].total_seconds())
+
+
+class SignIns:
+    def __init__(self, database: Database, secret: str, clock: Callable[[], datetime]) -> None:
+        self._database = database
+        self._clock = clock
+        self._tokens = Tokens(secret, clock)
+
+    def authenticate(
+        self,
+        email: str,
+        password: str,
+        domain: str | None = None,
+        project: str | None = None,
+        tenant: str | None = None,
+    ) -> Principal:
+        """With no `domain`: the default one if the password fits there, else the oldest in which it does."""
+        statement = select(User).join(Domain).where(User.email == normal_email(email), ~User.disabled)
+        if domain is not None:
+            statement = statement.where(Domain.name == domain)
+        statement = statement.order_by(Domain.name != DEFAULT_DOMAIN, User.id).limit(_MOST_DOMAINS_TRIED)
+        with self._database.read() as session:
+            users = session.scalars(statement).all()
+        if not users:
+            password_matches(None, password)
+        for user in users:
+            if password_matches(user.password_hash, password):
+                with self._database.read() as session:
+                    return principal_in(session, user, project, tenant)
+        raise AuthenticationError("The email or password is wrong.")
+
+    def open_for_api(self, principal: Principal) -> TokenPair:
+        sign_in = self._open(principal, "refresh")
+        return self._pair(principal, sign_in.id, sign_in.refresh_id)
+
+    def open_for_browser(self, principal: Principal) -> str:
+        """The value of the sign-in cookie."""
+        return self._tokens.issue("cookie", {"sid": self._open(principal, "cookie").id})
+
+    def refresh(self, refresh_token: str) -> TokenPair:
+        """A refresh token is good once."""
+        claims, next_id = self._tokens.read("refresh", refresh_token), new_uuid()
+        rotation = (
+            update(SignIn)
+            .filter_by(id=claims["sid"], refresh_id=claims["jti"])
+            .values(refresh_id=next_id, expires_at=self._clock() + LIFETIMES["refresh"])
+        )
+        with self._database.write() as session:
+            if not session.connection().execute(rotation).rowcount:
+                raise AuthenticationError("This refresh token was already used, or signed out. Sign in again.")
+            return self._pair(principal_of_sign_in(session, claims["sid"]), claims["sid"], next_id)
+
+    def identify(self, use: Literal["access", "cookie"], token: str) -> Principal:
+        """The token only names a sign-in. The role and everything else are read as they are now."""
+        sign_in = self._tokens.read(use, token)["sid"]
+        with self._database.read() as session:
+            return principal_of_sign_in(session, sign_in)
+
+    def sign_out(self, cookie: str) -> None:
+        sign_in = self._tokens.read("cookie", cookie)["sid"]
+        with self._database.write() as session:
+            session.execute(delete(SignIn).filter_by(id=sign_in))
+
+    def setup_token(self) -> str | None:
+        """Lets its holder create the first user. None once there is one."""
+        with self._database.read() as session:
+            return None if has_users(session) else self._tokens.issue("setup", {})
+
+    def check_setup_token(self, token: str) -> None:
+        self._tokens.read("setup", token)
+        with self._database.read() as session:
+            _refuse_second_setup(session)
+
+    def set_up(self, token: str, administrator: NewUser) -> Principal:
+        self._tokens.read("setup", token)
+        with self._database.write() as session:
+            domain, _ = ensure_tenant(session, Address())
+            session.refresh(domain, with_for_update=True)
+            _refuse_second_setup(session)
+            user = add_user(session, Address(), administrator)
+            return principal_for(session, user.id, user.tenant_id)
+
+    def _open(self, principal: Principal, use: Literal["refresh", "cookie"]) -> SignIn:
+        now = self._clock()
+        sign_in = SignIn(user_id=principal.user_id, tenant_id=principal.tenant.id, expires_at=now + LIFETIMES[use])
+        with self._database.write() as session:
+            session.execute(delete(SignIn).where(SignIn.expires_at < now))
+            session.add(sign_in)
+        return sign_in
+
+    def _pair(self, principal: Principal, sign_in: str, refresh_id: str) -> TokenPair:
+        claims = {**_claims(principal), "sid": sign_in, "jti": refresh_id}
+        return TokenPair(self._tokens.issue("access", claims), self._tokens.issue("refresh", claims))
+
+
+def _refuse_second_setup(session: Session) -> None:
+    if has_users(session):
+        raise ConflictError("This link has been used: Steward already has an administrator. Sign in instead.")
+
+
+def _claims(principal: Principal) -> dict[str, Any]:
+    claims = {
+        "sub": principal.user_uuid,
+        "scope": "agents:read agents:chat" + " agents:write" * principal.is_admin,
+        "role": principal.role,
+        "username": principal.email,
+        "user_email": principal.email,
+        "user_uuid": principal.user_uuid,
+    }
+    for kind, place in (("domain", principal.domain), ("project", principal.project), ("tenant", principal.tenant)):
+        claims |= {f"{kind}_name": place.name, f"{kind}_uuid": place.uuid}
+    return claims

@@ -1,0 +1,76 @@
+"""What happens in a turn. Every reply that Steward gives, in any format, is a rendering of these."""
+
+from dataclasses import dataclass
+
+from agent.gates import Gate
+from agent.messages import Choice, Result, ToolCall
+from agent.providers.base import Text, Usage
+
+
+@dataclass(frozen=True)
+class TurnStarted:
+    session_id: str
+    turn_number: int
+    message: str
+
+
+@dataclass(frozen=True)
+class GateAnswered:
+    """Opens the events of an answer to a gate. If it was not `taken`, it came too late and nothing follows."""
+
+    gate: Gate
+    taken: bool
+
+
+@dataclass(frozen=True)
+class Thinking:
+    """The provider has been asked for its next reply."""
+
+    iteration: int
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    """The provider is silent, and the turn is alive."""
+
+
+@dataclass(frozen=True)
+class ToolCalled:
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class ToolFinished:
+    call: ToolCall
+    result: Result
+
+
+@dataclass(frozen=True)
+class ChoicesOffered:
+    choices: tuple[Choice, ...]
+
+
+@dataclass(frozen=True)
+class Paused:
+    """The turn waits at a gate. No event follows."""
+
+    gate: Gate
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The message is written for the user. No event follows."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Done:
+    session_id: str
+    stopped: bool = False
+
+
+Event = (
+    TurnStarted | GateAnswered | Thinking | Heartbeat | Text | Usage
+    | ToolCalled | ToolFinished | ChoicesOffered | Paused | Failed | Done
+)  # fmt: skip

@@ -1,0 +1,119 @@
+"""Gates: a change that waits, as a row, for the user's answer."""
+
+import secrets
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal, cast
+
+import msgspec
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from agent.messages import ToolCall
+from models import jsontext
+from models.conversations import StoredGate
+from records.change import Change
+from records.errors import NotFoundError, quoted
+
+LIFETIME = timedelta(minutes=5)
+
+# `replaced`: approved, but the records had changed, so nothing was written and it was proposed afresh.
+# `failed`: approved, but the change was no longer possible.
+GateStatus = Literal["waiting", "approved", "rejected", "expired", "replaced", "failed"]
+
+
+@dataclass(frozen=True)
+class TurnState:
+    """What it takes to carry a turn on after a pause."""
+
+    provider: str
+    max_iterations: int
+    gated: bool
+    number: int = 0
+    iterations: int = 0
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The values in `change` are as JSON gives them back: a date is text."""
+
+    id: str
+    session_id: str
+    status: GateStatus
+    call: ToolCall
+    change: Change
+    prompt: str
+    turn: TurnState
+    message_id: int
+    expires_at: datetime
+
+
+def open_gate(
+    session: Session,
+    session_id: str,
+    *,
+    call: ToolCall,
+    change: Change,
+    prompt: str,
+    turn: TurnState,
+    message_id: int,
+    now: datetime,
+) -> Gate:
+    row = StoredGate(
+        id=f"gate_{secrets.token_hex(12)}",
+        conversation_id=session_id,
+        message_id=message_id,
+        status="waiting",
+        call=jsontext.plain(call),
+        change=jsontext.plain(change),
+        prompt=prompt,
+        turn_state=jsontext.plain(turn),
+        created_at=now,
+        expires_at=now + LIFETIME,
+    )
+    session.add(row)
+    return _gate(row, now)
+
+
+def find_gate(session: Session, session_id: str, gate_id: str, now: datetime) -> Gate:
+    row = session.scalar(select(StoredGate).filter_by(id=gate_id, conversation_id=session_id))
+    if row is None:
+        raise NotFoundError(f"This session has no gate {quoted(gate_id)}.")
+    return _gate(row, now)
+
+
+def gates_since(session: Session, session_id: str, message_id: int, now: datetime) -> list[Gate]:
+    statement = select(StoredGate).filter_by(conversation_id=session_id).where(StoredGate.message_id >= message_id)
+    rows = session.scalars(statement.order_by(StoredGate.created_at, StoredGate.status == "waiting"))
+    return [_gate(row, now) for row in rows]
+
+
+def settle(session: Session, gate: Gate, status: GateStatus, applied: Change | None = None) -> Gate:
+    """`applied` is what was written, which after edits is not what was proposed."""
+    values = {"status": status} | ({"change": jsontext.plain(applied)} if applied else {})
+    session.connection().execute(update(StoredGate).filter_by(id=gate.id).values(values))
+    return replace(gate, status=status, change=as_stored(applied) if applied else gate.change)
+
+
+def expire_waiting(session: Session, session_id: str) -> None:
+    waiting = update(StoredGate).filter_by(conversation_id=session_id, status="waiting")
+    session.connection().execute(waiting.values(status="expired"))
+
+
+def as_stored(change: Change) -> Change:
+    return msgspec.convert(jsontext.plain(change), Change)
+
+
+def _gate(row: StoredGate, now: datetime) -> Gate:
+    lapsed = row.status == "waiting" and now >= row.expires_at
+    return Gate(
+        id=row.id,
+        session_id=row.conversation_id,
+        status="expired" if lapsed else cast(GateStatus, row.status),
+        call=msgspec.convert(row.call, ToolCall),
+        change=msgspec.convert(row.change, Change),
+        prompt=row.prompt,
+        turn=msgspec.convert(row.turn_state, TurnState),
+        message_id=row.message_id,
+        expires_at=row.expires_at,
+    )

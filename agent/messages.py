@@ -1,0 +1,74 @@
+"""A conversation's messages, in a form that belongs to no provider."""
+
+import secrets
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Arguments = dict[str, Any]
+Result = dict[str, Any]
+
+
+def new_call_id() -> str:
+    """Nine letters or digits: the narrowest form that any model server asks for, so all accept it."""
+    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Arguments
+    # Why the arguments could not be read. Such a call never runs; its result asks for a correction.
+    problem: str = ""
+    id: str = field(default_factory=new_call_id)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One reading of a request. The user picks it by sending its number, counted from 1."""
+
+    label: str
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+
+
+@dataclass(frozen=True)
+class AssistantMessage:
+    text: str = ""
+    # False where the text is to be shown exactly as it is.
+    markdown: bool = True
+    calls: tuple[ToolCall, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    # A model's own thinking: given back to it, and shown to no one.
+    reasoning: str = ""
+    # Why the reply ended before it was finished.
+    error: str = ""
+    stopped: bool = False
+
+
+@dataclass(frozen=True)
+class ToolMessage:
+    call_id: str
+    name: str
+    result: Result
+
+
+Message = UserMessage | AssistantMessage | ToolMessage
+
+
+def unanswered_calls(messages: Sequence[Message]) -> list[ToolCall]:
+    """The calls of the latest reply that have no result yet."""
+    answered = set()
+    for message in reversed(messages):
+        if isinstance(message, ToolMessage):
+            answered.add(message.call_id)
+        elif isinstance(message, UserMessage):
+            break
+        elif message.calls:
+            return [call for call in message.calls if call.id not in answered]
+    return []

@@ -1,0 +1,1 @@
+"""What writes the replies: a language model, or the built-in planner."""

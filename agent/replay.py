@@ -1,0 +1,67 @@
+"""A stored conversation as the events that it was live, so that one set of templates shows both."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from agent import conversations
+from agent.events import ChoicesOffered, Done, Event, Failed, Paused, ToolCalled, ToolFinished, TurnStarted
+from agent.gates import gates_since
+from agent.messages import AssistantMessage, ToolCall, ToolMessage, UserMessage
+from agent.providers.base import Text
+from models.conversations import Conversation
+from records.view import View
+
+SHOWN_TURNS = 30
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Here `Paused` is any gate, with its status of today, and other events may follow it."""
+
+    session_id: str
+    events: list[Event]
+    is_running: bool
+    # How many earlier turns are left out.
+    omitted_turns: int
+
+
+def replay(session: Session, conversation: Conversation, view: View) -> Replay:
+    running = conversations.is_running(conversation, view.now)
+    omitted = max(0, conversation.turn_count - SHOWN_TURNS)
+    return Replay(conversation.id, list(_events(session, conversation, view)), running, omitted)
+
+
+def _events(session: Session, conversation: Conversation, view: View) -> Iterator[Event]:
+    entries = conversations.recent_entries(session, conversation, SHOWN_TURNS)
+    if not entries:
+        return
+    withheld = conversations.withheld_through(conversation, entries, view)
+    gates = defaultdict(list)
+    for gate in gates_since(session, conversation.id, max(entries[0].id, withheld + 1), view.now):
+        gates[gate.message_id].append(gate)
+    calls: dict[str, ToolCall] = {}
+    for entry in entries:
+        match message := conversations.as_allowed(entry, withheld):
+            case UserMessage():
+                yield TurnStarted(conversation.id, entry.turn, message.text)
+            case AssistantMessage():
+                calls |= {call.id: call for call in message.calls}
+                yield from _reply(conversation.id, message)
+            case ToolMessage() if entry.id > withheld and not message.result.get("skipped"):
+                yield ToolCalled(calls[message.call_id])
+                yield ToolFinished(calls[message.call_id], message.result)
+        yield from map(Paused, gates[entry.id])
+
+
+def _reply(session_id: str, message: AssistantMessage) -> Iterator[Event]:
+    if message.text:
+        yield Text(message.text, message.markdown)
+    if message.choices:
+        yield ChoicesOffered(message.choices)
+    if message.error:
+        yield Failed(message.error)
+    elif not message.calls:
+        yield Done(session_id, message.stopped)

@@ -1,0 +1,257 @@
+"""The loop: ask the provider, run its calls, pause at gates, until it has answered."""
+
+import logging
+import time
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from sqlalchemy.exc import DBAPIError, IntegrityError
+
+from agent import conversations, gates
+from agent.approval import Answer, resolve
+from agent.events import (
+    ChoicesOffered,
+    Done,
+    Event,
+    Failed,
+    GateAnswered,
+    Heartbeat,
+    Paused,
+    Thinking,
+    ToolCalled,
+    ToolFinished,
+    TurnStarted,
+)
+from agent.gates import TurnState
+from agent.listening import listen
+from agent.messages import AssistantMessage, Choice, ToolCall, ToolMessage
+from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
+from agent.tools.tool import ReadTool, WriteTool, failure
+from agent.tools.toolbox import read, toolbox, write_at_once
+from agent.turn import Turn
+from models.base import new_uuid
+from models.conversations import Conversation
+from models.database import DatabaseUnavailableError
+from records.errors import ConflictError, InvalidError, RefusedError, listed, quoted
+from records.gateway import Records
+from records.principal import Principal
+
+LONGEST_MESSAGE = 10_000
+DEFAULT_ITERATIONS = 5
+HEARTBEAT_SECONDS = 5.0
+
+Events = Generator[Event, None, None]
+
+log = logging.getLogger("steward.runner")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    channel: str
+    session_id: str | None = None
+    provider: str | None = None
+    max_iterations: int = DEFAULT_ITERATIONS
+    # False runs updates and deletes with no approval. Only an API caller may ask for that.
+    gated: bool = True
+
+
+class Runner:
+    """`ask` and `confirm` raise a refusal, if any, on the first `next`. After that, failures are events.
+
+    Each step is stored before its event is yielded, because a reader that has gone closes the generator there.
+    """
+
+    def __init__(self, records: Records, providers: Mapping[str, Provider]) -> None:
+        """The first provider is the default."""
+        self._records = records
+        self._database = records.database
+        self.providers = providers
+
+    @property
+    def default_provider(self) -> str:
+        return next(iter(self.providers))
+
+    def ask(self, principal: Principal, question: Question, correlation_id: str) -> Events:
+        turn = self._begin(principal, question)
+        yield from self._carry(turn, [TurnStarted(turn.session_id, turn.state.number, question.text)], correlation_id)
+
+    def confirm(self, principal: Principal, answer: Answer, correlation_id: str) -> Events:
+        turn, view = None, self._records.view(principal)
+        with self._database.write() as session:
+            conversation = conversations.own_conversation(session, principal, answer.session_id, lock=True)
+            gate = gates.find_gate(session, answer.session_id, answer.gate_id, self._records.clock())
+            if gate.status == "waiting":
+                writer = self._records.writer(session, principal)
+                turn = Turn(self._records, session, conversation, view, gate.turn)
+                opening = resolve(session, writer, turn, gate, answer)
+        if turn is None:
+            yield GateAnswered(gate, taken=False)
+        else:
+            yield from self._carry(turn, opening, correlation_id)
+
+    def stop(self, principal: Principal, session_id: str) -> bool:
+        """Asks the running turn to end, on whichever worker it is. False if none is running."""
+        with self._database.write() as session:
+            conversation = conversations.own_conversation(session, principal, session_id, lock=True)
+            conversation.stop_requested = conversations.is_running(conversation, self._records.clock())
+            return conversation.stop_requested
+
+    def _begin(self, principal: Principal, question: Question) -> Turn:
+        if not question.text.strip() or "\0" in question.text or len(question.text) > LONGEST_MESSAGE:
+            raise InvalidError(f"A message is 1 to {LONGEST_MESSAGE:,} characters of text, not all of them blank.")
+        provider = question.provider or self.default_provider
+        if provider not in self.providers:
+            raise InvalidError(f"There is no provider {quoted(provider)}. Set up here: {listed(self.providers)}.")
+        view, now = self._records.view(principal), self._records.clock()
+        with self._database.write() as session:
+            given = question.session_id
+            conversation = conversations.find_conversation(session, principal, given, lock=True) if given else None
+            if conversation is None:
+                conversation = Conversation(
+                    id=given or new_uuid(),
+                    user_id=principal.user_id,
+                    tenant_id=principal.tenant.id,
+                    channel=question.channel,
+                    title=" ".join(question.text.split())[:80],
+                    turn_count=0,
+                    withheld_through=0,
+                    created_at=now,
+                )
+                session.add(conversation)
+            state = TurnState(provider, question.max_iterations, question.gated)
+            turn = Turn(self._records, session, conversation, view, state)
+            try:
+                turn.begin(session, conversation, question.text)
+            except IntegrityError as error:
+                raise ConflictError("Another turn has just begun this conversation.") from error
+        return turn
+
+    def _carry(self, turn: Turn, opening: Iterable[Event], correlation_id: str) -> Events:
+        """Runs a turn to its end, and lets go of the lease however that comes."""
+        parts: list[Part] = []
+        try:
+            yield from opening
+            if turn.holds_lease:
+                yield from self._loop(turn, parts)
+        except Exception as error:  # noqa: BLE001 - explained to the user, and logged if unexpected
+            message = _explain(error, turn, correlation_id)
+            _break_off(turn, parts, error=message)
+            yield Failed(message)
+        finally:
+            _break_off(turn, parts)
+
+    def _loop(self, turn: Turn, parts: list[Part]) -> Events:
+        """`parts` is the reply under way, kept by the caller in case the turn ends in the middle of it."""
+        while not turn.should_stop():
+            if pending := turn.pending_calls:
+                yield ToolCalled(pending[0])
+                outcome = self._run(turn, pending[0])
+                yield outcome
+                if isinstance(outcome, Paused):
+                    return
+                continue
+            must_answer = turn.state.iterations >= turn.state.max_iterations
+            turn.state = replace(turn.state, iterations=turn.state.iterations + 1)
+            yield Thinking(turn.state.iterations)
+            if not (yield from self._hear(turn, parts, must_answer=must_answer)):
+                break
+            reply = _assembled(parts)
+            if must_answer:
+                reply = replace(reply, calls=())
+            if not (reply.calls or reply.choices or reply.text.strip()):
+                raise ProviderError(
+                    "This took more steps than one turn allows. Ask for a part of it at a time."
+                    if must_answer
+                    else "The model gave an empty reply. Ask again."
+                )
+            with turn.writing() as session:
+                turn.add(session, reply)
+                if not reply.calls:
+                    turn.release(session)
+            parts.clear()
+            if not reply.calls:
+                if reply.choices:
+                    yield ChoicesOffered(reply.choices)
+                yield Done(turn.session_id)
+                return
+        _break_off(turn, parts)
+        yield Done(turn.session_id, stopped=True)
+
+    def _hear(self, turn: Turn, parts: list[Part], *, must_answer: bool) -> Generator[Event, None, bool]:
+        """Collects one reply in `parts`. False if the turn was stopped first."""
+        provider = self.providers.get(turn.state.provider) or self.providers[self.default_provider]
+        context = Context(turn.messages, toolbox(turn.view.shape), turn.view, must_answer)
+        spoke_at = time.monotonic()
+        with closing(listen(provider, context)) as stream:
+            for part in stream:
+                if part is not None:
+                    parts.append(part)
+                elif turn.should_stop():
+                    return False
+                elif turn.narrowed_since(context.view):
+                    parts.clear()
+                    raise ConflictError("Your access changed while this was being answered. Ask again.")
+                if isinstance(part, Text | Usage) or time.monotonic() - spoke_at >= HEARTBEAT_SECONDS:
+                    yield part if isinstance(part, Text | Usage) else Heartbeat()
+                    spoke_at = time.monotonic()
+        return True
+
+    def _run(self, turn: Turn, call: ToolCall) -> ToolFinished | Paused:
+        """A write and the message that reports it are one transaction."""
+        tool = toolbox(turn.view.shape).get(call.name)
+        if call.problem or tool is None:
+            result = failure(call.problem or f"There is no tool {quoted(call.name)} that this user may use.")
+        elif isinstance(tool, ReadTool):
+            result = read(tool, turn.view, call.arguments)
+        with turn.writing() as session:
+            if isinstance(tool, WriteTool) and not call.problem:
+                writer = self._records.writer(session, turn.view.principal)
+                if not (tool.is_gated and turn.state.gated):
+                    result = write_at_once(tool, writer, call.arguments, turn.origin)
+                else:
+                    try:
+                        change = tool.plan(tool.entity, writer, call.arguments, None)
+                        writer.rehearse(change)
+                        return Paused(turn.pause(session, call, change, writer.view))
+                    except RefusedError as error:
+                        result = tool.failed(str(error))
+            turn.answer(session, call, result)
+        return ToolFinished(call, result)
+
+
+def _assembled(parts: list[Part]) -> AssistantMessage:
+    texts = [part for part in parts if isinstance(part, Text)]
+    return AssistantMessage(
+        text="".join(part.text for part in texts),
+        markdown=all(part.markdown for part in texts),
+        calls=tuple(part for part in parts if isinstance(part, ToolCall)),
+        choices=tuple(part for part in parts if isinstance(part, Choice)),
+        reasoning="".join(part.text for part in parts if isinstance(part, Reasoning)),
+    )
+
+
+def _break_off(turn: Turn, parts: list[Part], *, error: str = "") -> None:
+    """Keeps the text of an unfinished reply and none of its calls. Does nothing once the turn has ended."""
+    if not turn.holds_lease:
+        return
+    said = _assembled(parts)
+    try:
+        with turn.writing() as session:
+            turn.close_calls(session)
+            turn.add(session, AssistantMessage(said.text, said.markdown, error=error, stopped=not error))
+            turn.release(session)
+    except (ConflictError, DatabaseUnavailableError, DBAPIError):
+        log.warning("Could not close a turn of session %s; its lease will lapse.", turn.session_id)
+        turn.holds_lease = False
+
+
+def _explain(error: Exception, turn: Turn, correlation_id: str) -> str:
+    if isinstance(error, ProviderError | RefusedError):
+        message = str(error)
+    else:
+        log.error("Turn failed [%s]", correlation_id, exc_info=error)
+        message = f"Something went wrong. The server's log has the details under {correlation_id}."
+    saved = any(isinstance(each, ToolMessage) and "change_id" in each.result for each in turn.own_messages)
+    return f"Your change was saved, but the reply failed. {message}" if saved else message

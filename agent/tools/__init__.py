@@ -1,0 +1,1 @@
+"""What a provider may call, generated from the view of the person asking."""

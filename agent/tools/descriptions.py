@@ -1,0 +1,117 @@
+"""What a model, or a person reading the API, is told about each tool. It is built from the caller's view alone."""
+
+from typing import Any
+
+from records.names import in_sentence, label_for
+from records.query import DEFAULT_LIMIT, MAX_LIMIT, OPERATORS
+from records.schema import Entity, Field
+
+JsonSchema = dict[str, Any]
+
+_TYPES: dict[str, JsonSchema] = {
+    "string": {"type": "string"},
+    "text": {"type": "string"},
+    "integer": {"type": "integer"},
+    "float": {"type": "number"},
+    "decimal": {"type": "number"},
+    "boolean": {"type": "boolean"},
+    "date": {"type": "string", "format": "date"},
+    "datetime": {"type": "string", "format": "date-time"},
+    "json": {},
+}
+_UUID = {"type": "string", "description": "The record's uuid, from a search."}
+_GRAMMAR = (
+    'A filter is {"field": value}, {"field": {"operator": value}} or {"op": "and"|"or"|"not", "conditions": [...]}. '
+    f"Operators: {', '.join(OPERATORS)}. Text compares without case. "
+    'A date is ISO 8601, or relative: "today", "last month", "next 2 weeks", "90 days ago".'
+)
+_SEARCH: JsonSchema = {
+    "filters": {"type": "object"},
+    "sort": {
+        "type": "array",
+        "items": {
+            "type": "object",
+            "properties": {"field": {"type": "string"}, "order": {"type": "string", "enum": ["asc", "desc"]}},
+            "required": ["field"],
+        },
+    },
+    "limit": {"type": "integer", "default": DEFAULT_LIMIT, "description": f"At most {MAX_LIMIT}; 0 only counts."},
+    "offset": {"type": "integer", "default": 0},
+    "select": {"type": "array", "items": {"type": "string"}, "description": "Fields or paths to return."},
+}
+_TARGET: JsonSchema = {
+    "uuid": _UUID,
+    "filters": {"type": "object", "description": "In place of uuid: every record that matches, as in a search."},
+}
+
+
+def describe(operation: str, entity: Entity) -> tuple[str, JsonSchema]:
+    """The tool's description, and the JSON Schema of its arguments."""
+    noun = entity.noun()
+    writable = [field for field in entity.fields.values() if not field.read_only]
+    match operation:
+        case "search":
+            return _search_description(entity), _object(_SEARCH)
+        case "get":
+            return f"Get one {noun} by its uuid.", _object({"uuid": _UUID}, ["uuid"])
+        case "create":
+            required = [field.name for field in writable if field.required and field.default is None]
+            fields = {field.name: _parameter(entity, field) for field in writable}
+            return f"Create one {noun}. It is saved at once.", _object(fields, required)
+        case "update":
+            fields = {field.name: _changeable(entity, field) for field in writable}
+            return (
+                f"Change {entity.noun(2)}, once the user approves. Give only the fields to change; null clears one. "
+                'A number also takes {"add": 3} or {"multiply": 1.05}.'
+            ), _object(_TARGET | fields)
+        case _:
+            return f"Delete {entity.noun(2)}, once the user approves.", _object(_TARGET)
+
+
+def _object(properties: JsonSchema, required: list[str] | None = None) -> JsonSchema:
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def _search_description(entity: Entity) -> str:
+    parts = [f"Search {entity.noun(2)}; total counts every match."]
+    if entity.description:
+        parts.append(entity.description.rstrip(".") + ".")
+    if entity.aliases:
+        parts.append(f"Also called: {', '.join(entity.aliases)}.")
+    fields = (f"{field.name} ({'; '.join([_kind(field), *_notes(entity, field)])})" for field in entity.fields.values())
+    parts.append(f"Fields: {', '.join(fields)}.")
+    if entity.references:
+        paths = (f"{each.name}.<field of {each.target}>" for each in entity.references.values())
+        parts.append(f"Paths, usable as fields: {', '.join(paths)}.")
+    return " ".join([*parts, _GRAMMAR])
+
+
+def _kind(field: Field) -> str:
+    kind = f"one of {', '.join(map(str, field.values))}" if field.values else field.type
+    return f"list of {kind}" if field.is_list else kind
+
+
+def _notes(entity: Entity, field: Field) -> list[str]:
+    reference = entity.reference_in(field.name)
+    notes = [f"the {reference.to} of a {reference.target}"] if reference else []
+    labelled = not reference and in_sentence(field.label) != in_sentence(label_for(field.name))
+    if names := [field.label] * labelled + list(field.aliases):
+        notes.append(f"also called {', '.join(names)}")
+    return [*notes, field.description] if field.description else notes
+
+
+def _parameter(entity: Entity, field: Field) -> JsonSchema:
+    schema = _TYPES[field.type] | ({"enum": list(field.values)} if field.values else {})
+    if field.is_list:
+        schema = {"type": "array", "items": schema}
+    notes = _notes(entity, field)
+    return schema | ({"description": "; ".join(notes)} if notes else {})
+
+
+def _changeable(entity: Entity, field: Field) -> JsonSchema:
+    schema = _parameter(entity, field)
+    if "type" in schema:
+        schema["type"] = [schema["type"], *["object"] * field.is_number, *["null"] * (not field.required)]
+    if "enum" in schema and not field.required:
+        schema["enum"] = [*schema["enum"], None]
+    return schema

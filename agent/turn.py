@@ -1,0 +1,156 @@
+"""A running turn's hold on its conversation: the lease, and the messages so far."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import bindparam, select, update
+from sqlalchemy.orm import Session
+
+from accounts.principals import principal_for
+from agent import conversations, gates
+from agent.gates import Gate, TurnState
+from agent.messages import Message, Result, ToolCall, ToolMessage, UserMessage, unanswered_calls
+from agent.tools.tool import failure
+from models.base import new_uuid
+from models.conversations import Conversation
+from records.change import Change, Origin
+from records.errors import ConflictError
+from records.gateway import Records
+from records.view import View
+from records.wording import describe_change
+
+LEASE = timedelta(seconds=30)
+REMEMBERED_TURNS = 12
+
+_HELD = (Conversation.id == bindparam("session"), Conversation.lease == bindparam("held"))
+_WHILE_HELD = update(Conversation).where(*_HELD)
+_STOP_REQUESTED = select(Conversation.stop_requested).where(*_HELD)
+
+
+class Turn:
+    """Creating one takes the lease, in the caller's transaction, which must hold the conversation's lock."""
+
+    def __init__(
+        self, records: Records, session: Session, conversation: Conversation, view: View, state: TurnState
+    ) -> None:
+        now = records.clock()
+        if conversations.is_running(conversation, now):
+            raise ConflictError("This conversation is still answering. Wait for it to finish, or stop it.")
+        self._records = records
+        self._lease = new_uuid()
+        self._channel = conversation.channel
+        self._entries = (
+            conversations.recent_entries(session, conversation, REMEMBERED_TURNS) if conversation.turn_count else []
+        )
+        self._withheld_through = conversations.withheld_through(conversation, self._entries, view)
+        self._renewed_at = now
+        self.session_id = conversation.id
+        self.view = view
+        self.state = state
+        self.holds_lease = True
+        conversation.withheld_through = self._withheld_through
+        conversation.reach = view.reach()
+        conversation.lease, conversation.lease_expires_at = self._lease, now + LEASE
+        conversation.stop_requested = False
+        conversation.updated_at = now
+
+    @property
+    def messages(self) -> list[Message]:
+        return [conversations.as_allowed(entry, self._withheld_through) for entry in self._entries]
+
+    @property
+    def pending_calls(self) -> list[ToolCall]:
+        return unanswered_calls([entry.message for entry in self._entries])
+
+    @property
+    def own_messages(self) -> list[Message]:
+        return [entry.message for entry in self._entries if entry.turn == self.state.number]
+
+    @property
+    def origin(self) -> Origin:
+        asked = next(message for message in self.own_messages if isinstance(message, UserMessage))
+        return Origin(self._channel, asked.text, self.session_id)
+
+    def begin(self, session: Session, conversation: Conversation, text: str) -> None:
+        """First closes whatever the last turn left open, be it at a gate, by Stop, or because its worker died."""
+        self.state = replace(self.state, number=conversation.turn_count)
+        if self.pending_calls:
+            gates.expire_waiting(session, self.session_id)
+            self.close_calls(session)
+        conversation.turn_count += 1
+        self.state = replace(self.state, number=conversation.turn_count)
+        session.flush()
+        self.add(session, UserMessage(text))
+
+    def add(self, session: Session, message: Message) -> None:
+        now = self._records.clock()
+        self._entries.append(conversations.store_message(session, self.session_id, self.state.number, message, now))
+
+    def answer(self, session: Session, call: ToolCall, result: Result) -> None:
+        self.add(session, ToolMessage(call.id, call.name, result))
+
+    def close_calls(self, session: Session) -> None:
+        """Model servers refuse a history in which a call has no result."""
+        for call in self.pending_calls:
+            self.answer(session, call, failure("This did not run, so nothing was changed.") | {"skipped": True})
+
+    def pause(self, session: Session, call: ToolCall, change: Change, view: View) -> Gate:
+        """`view` is the writer's own, so that the words come from the same transaction as the change."""
+        gate = gates.open_gate(
+            session,
+            self.session_id,
+            call=call,
+            change=change,
+            prompt=f"{describe_change(view, change)}?",
+            turn=self.state,
+            message_id=self._entries[-1].id,
+            now=self._records.clock(),
+        )
+        self.release(session)
+        return gate
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A write transaction that renews the lease, or raises if another turn has taken it."""
+        count = len(self._entries)
+        try:
+            with self._records.database.write() as session:
+                self._renewed_at = now = self._records.clock()
+                if not self._set(session, lease_expires_at=now + LEASE, updated_at=now):
+                    raise ConflictError("This turn stalled, and the conversation has gone on without it.")
+                yield session
+        except BaseException:
+            del self._entries[count:]
+            self.holds_lease = True
+            raise
+
+    def release(self, session: Session) -> None:
+        session.flush()
+        self._set(session, lease=None, lease_expires_at=None)
+        self.holds_lease = False
+
+    def should_stop(self) -> bool:
+        """Also keeps the lease alive, and brings `view` up to the user's rights of this moment."""
+        known = self.view.principal
+        with self._records.database.read() as session:
+            stop = session.connection().scalar(_STOP_REQUESTED, {"session": self.session_id, "held": self._lease})
+            principal = principal_for(session, known.user_id, known.tenant.id)
+        earlier, self.view = self.view, self._records.view(principal)
+        if principal != known:
+            if self.narrowed_since(earlier):
+                self._withheld_through = self._entries[-1].id
+            with self.writing() as session:
+                self._set(session, reach=self.view.reach(), withheld_through=self._withheld_through)
+        elif stop is None or self._records.clock() - self._renewed_at > LEASE / 3:
+            with self.writing():
+                pass
+        return bool(stop)
+
+    def narrowed_since(self, earlier: View) -> bool:
+        return self.view.principal != earlier.principal and not self.view.covers(earlier.reach())
+
+    def _set(self, session: Session, **values: object) -> bool:
+        parameters = {"session": self.session_id, "held": self._lease, **values}
+        return bool(session.connection().execute(_WHILE_HELD, parameters).rowcount)

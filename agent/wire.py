@@ -1,0 +1,153 @@
+"""A turn's events in the shapes of the /ai/v1 API: one by one for a stream, or gathered into one reply."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent.events import (
+    ChoicesOffered,
+    Done,
+    Event,
+    Failed,
+    GateAnswered,
+    Paused,
+    Thinking,
+    ToolCalled,
+    ToolFinished,
+    TurnStarted,
+)
+from agent.gates import Gate
+from agent.messages import Choice
+from agent.providers.base import Text, Usage
+
+Json = dict[str, Any]
+
+_TOO_LATE = {
+    "expired": "This request expired before it was answered, so nothing was changed. Ask again.",
+    "already_resolved": "This request was already answered. Nothing more was changed.",
+}
+
+
+def event_json(event: Event) -> Json | None:
+    """None for an event that a stream does not carry. Only `content` has a top-level text."""
+    match event:
+        case TurnStarted():
+            return {"type": "turn_start", "session_id": event.session_id, "turn_number": event.turn_number}
+        case Thinking():
+            return {"type": "thinking", "message": "Thinking…", "iteration": event.iteration}
+        case Text():
+            return {"type": "content", "text": event.text}
+        case ToolCalled(call):
+            return {"type": "tool_call", "tool_call_id": call.id, "name": call.name, "arguments": call.arguments}
+        case ToolFinished(call, result):
+            finished = {"type": "tool_result", "tool_call_id": call.id, "name": call.name}
+            return finished | {"success": result["success"], "result": result}
+        case ChoicesOffered(choices):
+            return {"type": "choices", "choices": _choices(choices)}
+        case Paused(gate):
+            extra = {"type": "confirmation", "session_id": gate.session_id, "prompt_message": gate.prompt}
+            return extra | _confirmation(gate)
+        case Failed():
+            return {"type": "error", "message": event.message}
+        case Done():
+            return {"type": "done", "session_id": event.session_id, "stopped": event.stopped}
+    return None
+
+
+@dataclass
+class Reply:
+    """A whole turn, or the part of one that followed an answer to a gate."""
+
+    session_id: str = ""
+    turn_number: int = 0
+    iterations: int = 0
+    status: str = "completed"
+    # One for each of the provider's replies.
+    paragraphs: list[list[str]] = field(default_factory=list)
+    finished: list[ToolFinished] = field(default_factory=list)
+    usage: list[Usage] = field(default_factory=list)
+    choices: tuple[Choice, ...] = ()
+    gate: Gate | None = None
+    error: str | None = None
+
+    @classmethod
+    def of(cls, events: Iterable[Event]) -> "Reply":
+        reply = cls()
+        for event in events:
+            reply._take(event)
+        return reply
+
+    @property
+    def text(self) -> str:
+        paragraphs = ["".join(chunks) for chunks in self.paragraphs]
+        if self.choices:
+            paragraphs.append("\n".join(f"{each['number']}. {each['label']}" for each in _choices(self.choices)))
+        if self.gate:
+            paragraphs.append(f"{self.gate.prompt} It waits for your approval, as {self.gate.id}.")
+        return "\n\n".join(filter(None, [*paragraphs, self.error, _TOO_LATE.get(self.status)]))
+
+    def body(self, correlation_id: str) -> Json:
+        used = [sum(each.input_tokens for each in self.usage), sum(each.output_tokens for each in self.usage)]
+        calls = [
+            {"name": each.call.name, "arguments": each.call.arguments, "result": each.result} for each in self.finished
+        ]
+        text = self.text
+        return {
+            "response": text,
+            "content": text,
+            "session_id": self.session_id,
+            "tool_calls": calls or None,
+            "usage": {"input_tokens": used[0], "output_tokens": used[1], "total_tokens": sum(used)},
+            "choices": _choices(self.choices) or None,
+            "confirmation": self.gate and _confirmation(self.gate),
+            "error": self.error,
+            "correlation_id": correlation_id,
+        }
+
+    def resumed_body(self, correlation_id: str) -> Json:
+        progress = {"status": self.status, "turn_number": self.turn_number, "iterations_used": self.iterations}
+        return self.body(correlation_id) | progress
+
+    def _take(self, event: Event) -> None:
+        match event:
+            case TurnStarted():
+                self.session_id, self.turn_number = event.session_id, event.turn_number
+            case GateAnswered(gate, taken):
+                self.session_id, self.turn_number = gate.session_id, gate.turn.number
+                self.iterations = gate.turn.iterations
+                if not taken:
+                    self.status = "expired" if gate.status == "expired" else "already_resolved"
+            case Thinking():
+                self.iterations = event.iteration
+                self.paragraphs.append([])
+            case Text():
+                self.paragraphs[-1].append(event.text)
+            case Usage():
+                self.usage.append(event)
+            case ToolFinished():
+                self.finished.append(event)
+            case ChoicesOffered():
+                self.choices = event.choices
+            case Paused():
+                self.gate, self.status = event.gate, "waiting_confirmation"
+            case Failed():
+                self.error = event.message
+
+
+def _choices(choices: Iterable[Choice]) -> list[Json]:
+    return [{"number": number, "label": choice.label} for number, choice in enumerate(choices, 1)]
+
+
+def _confirmation(gate: Gate) -> Json:
+    return {
+        "gate_id": gate.id,
+        "tool_name": gate.call.name,
+        "tool_arguments": gate.call.arguments,
+        "prompt": gate.prompt,
+        "affected_records": [
+            {"uuid": record.uuid, "title": record.title, "before": record.before, "after": record.after}
+            for record in gate.change.records
+        ],
+        "ignored_fields": list(gate.change.ignored_fields),
+        "expires_at": gate.expires_at,
+    }

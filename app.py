@@ -1,0 +1,148 @@
+"""The application factory: settings, extensions and blueprints."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+
+from flask import Flask
+from flask_sqlalchemy import SQLAlchemy
+from platformdirs import user_data_path
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from accounts.sign_ins import SignIns
+from agent.providers.base import Provider
+from agent.runner import Runner
+from blueprints import admin_api, agent_api, auth_api, errors, identity, protection
+from blueprints.exchange import MAX_BODY_BYTES
+from blueprints.services import SampleUser, Services
+from models.base import utc_now
+from models.database import Database, engine_options
+from models.migrations import upgrade
+from records.gateway import Records
+
+_ROOT = Path(__file__).parent
+_SHORTEST_SECRET = 32
+
+
+class SettingsError(Exception):
+    """A setting is wrong. The message tells the operator which."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    database_url: str | None = field(default=None, repr=False)
+    secret_key: str | None = field(default=None, repr=False)
+    mistral_key: str | None = field(default=None, repr=False)
+    mistral_url: str | None = None
+    mistral_model: str = "mistral-small-latest"
+    # Only the demo has any, and then the app answers only to the names of this machine's loopback.
+    sample_users: tuple[SampleUser, ...] = ()
+
+    @classmethod
+    def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
+        given = {name: value for name, value in environ.items() if value}
+        in_checkout = (_ROOT / "pyproject.toml").exists()
+        default_home = _ROOT / "instance" if in_checkout else user_data_path("steward", appauthor=False)
+        return cls(
+            home=Path(given.get("STEWARD_HOME", default_home)).expanduser().resolve(),
+            database_url=given.get("STEWARD_DATABASE_URL"),
+            secret_key=given.get("STEWARD_SECRET_KEY"),
+            mistral_key=given.get("MISTRAL_API_KEY"),
+            mistral_url=given.get("STEWARD_MISTRAL_URL"),
+            mistral_model=given.get("STEWARD_MISTRAL_MODEL", cls.mistral_model),
+        )
+
+
+def create_app(settings: Settings | None = None, clock: Callable[[], datetime] = utc_now) -> Flask:
+    settings = settings or Settings.from_environment()
+    app = Flask(__name__, root_path=str(_ROOT), instance_path=str(settings.home.resolve()))
+    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_BODY_BYTES
+    if settings.sample_users:
+        # Anyone who reaches the demo can sign in, so a web page must not reach it under a name of its own.
+        app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
+
+    secret = _secret(settings)
+    database = _open_database(app, settings)
+    records = Records(database, clock)
+    app.extensions["steward"] = Services(
+        database=database,
+        records=records,
+        sign_ins=SignIns(database, secret, clock),
+        runner=Runner(records, _providers(settings)),
+        sample_users=settings.sample_users,
+    )
+
+    for part in (errors, protection, identity):
+        part.init_app(app)
+    app.register_blueprint(auth_api.blueprint)
+    app.register_blueprint(admin_api.blueprint)
+    app.register_blueprint(agent_api.blueprint, url_prefix="/ai/v1")
+    # Where the hosted service's own SDK looks for it.
+    app.register_blueprint(agent_api.blueprint, url_prefix="/api/v1/ai/v1", name="agent_api_for_sdk")
+    return app
+
+
+def _providers(settings: Settings) -> dict[str, Provider]:
+    """The first one answers unless a request names another."""
+    providers: list[Provider] = []
+    if settings.mistral_key:
+        # Imported late: the SDK takes half a second to load.
+        from agent.providers.mistral import MistralProvider
+
+        providers.insert(0, MistralProvider(settings.mistral_key, settings.mistral_model, settings.mistral_url))
+    return {provider.name: provider for provider in providers}
+
+
+def _open_database(app: Flask, settings: Settings) -> Database:
+    url = _postgres_url(settings.database_url) if settings.database_url else _sqlite_url(settings.home)
+    app.config["SQLALCHEMY_DATABASE_URI"] = url
+    extension = SQLAlchemy(app, engine_options=engine_options(url), add_models_to_shell=False)
+    with app.app_context():
+        database = Database(extension.engine)
+    upgrade(database)
+    return database
+
+
+def _sqlite_url(home: Path) -> URL:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = home.resolve() / "steward.db"
+    if not path.exists():
+        # SQLite gives its side files the same permissions.
+        path.touch(mode=0o600)
+    return URL.create("sqlite", database=str(path))
+
+
+def _postgres_url(given: str) -> URL:
+    scheme, _, rest = given.partition("://")
+    if scheme not in ("postgres", "postgresql", "postgresql+psycopg"):
+        raise SettingsError("STEWARD_DATABASE_URL must begin with postgresql://. For SQLite, leave it unset.")
+    if find_spec("psycopg") is None:
+        raise SettingsError("PostgreSQL needs a driver: install Steward with its postgres extra.")
+    try:
+        return make_url(f"postgresql+psycopg://{rest}")
+    except (ArgumentError, ValueError) as error:
+        raise SettingsError("STEWARD_DATABASE_URL is not of the form postgresql://user:password@host/name.") from error
+
+
+def _secret(settings: Settings) -> str:
+    path = settings.home / "secret_key"
+    if settings.secret_key is None and not path.exists():
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Linked into place whole, so that processes which start together all end up with the same one.
+        with tempfile.NamedTemporaryFile("w", dir=settings.home) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.link(draft.name, path)
+    secret = settings.secret_key or path.read_text().strip()
+    if len(secret) < _SHORTEST_SECRET:
+        source = "STEWARD_SECRET_KEY" if settings.secret_key else str(path)
+        raise SettingsError(f"{source} must hold at least {_SHORTEST_SECRET} characters.")
+    return secret

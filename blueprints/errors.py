@@ -1,0 +1,87 @@
+"""One error handler, for JSON and for pages."""
+
+import logging
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from flask import Flask, redirect, render_template, request
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from accounts.principals import AuthenticationError
+from blueprints.exchange import correlation_id, json_response
+from blueprints.identity import is_api
+from models.database import DatabaseUnavailableError
+from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError
+
+log = logging.getLogger("steward.http")
+
+_STATUSES: dict[type[Exception], int] = {
+    AuthenticationError: 401,
+    DeniedError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    InvalidError: 422,
+}
+_CODES = {
+    400: "bad_request",
+    401: "authentication_error",
+    403: "permission_denied",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+    413: "payload_too_large",
+    422: "validation_error",
+    500: "internal_error",
+    503: "service_unavailable",
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    status: int
+    message: str
+
+
+def init_app(app: Flask) -> None:
+    app.register_error_handler(Exception, _respond)
+
+
+def problem_of(error: Exception) -> Problem:
+    """The text of an unexpected error goes to the log alone."""
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return Problem(status, str(error))
+    if isinstance(error, DatabaseUnavailableError):
+        log.error("%s [%s]", error, correlation_id())
+        return Problem(503, "The database is busy or out of reach. Try again shortly.")
+    if isinstance(error, RequestEntityTooLarge):
+        return Problem(413, f"The request is larger than the limit of {(request.max_content_length or 0) >> 20} MB.")
+    if isinstance(error, HTTPException):
+        known = {404: "There is nothing at this address.", 405: f"This address does not take {request.method}."}
+        return Problem(error.code or 500, known.get(error.code or 500) or error.description or error.name)
+    log.error("%s %s failed [%s]", request.method, request.url_rule, correlation_id(), exc_info=error)
+    return Problem(500, f"Something went wrong. The server's log has the details under {correlation_id()}.")
+
+
+def _respond(error: Exception) -> Response:
+    problem = problem_of(error)
+    response = _as_json(problem) if is_api() else _as_page(problem)
+    if isinstance(error, HTTPException):
+        response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
+    return response
+
+
+def _as_json(problem: Problem) -> Response:
+    details = {"correlation_id": correlation_id()} if problem.status == 500 else {}
+    body = {"error": _CODES.get(problem.status, "error"), "message": problem.message, "details": details}
+    response = json_response(body, problem.status)
+    if problem.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _as_page(problem: Problem) -> Response:
+    if problem.status == 401 and request.method == "GET" and "HX-Request" not in request.headers:
+        return redirect(f"/login?{urlencode({'next': request.full_path.rstrip('?')})}")
+    return Response(render_template("error.html", problem=problem), problem.status, mimetype="text/html")

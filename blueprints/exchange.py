@@ -1,0 +1,74 @@
+"""Reading a request's JSON, and answering with JSON or a stream."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Annotated, Any, TypeVar
+
+from flask import Response, g, request
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from agent.events import Event, Heartbeat
+from agent.runner import Events
+from models import jsontext
+from records.errors import InvalidError, problems
+
+MAX_BODY_BYTES = 1024 * 1024
+
+Identifier = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+
+
+class Body(BaseModel):
+    """Clients written for other servers send keys of their own, which are ignored."""
+
+    model_config = ConfigDict(extra="ignore", frozen=True, defer_build=True)
+
+
+_Body = TypeVar("_Body", bound=Body)
+
+
+def correlation_id() -> str:
+    """Ties what the user was told to what the log says."""
+    found: str = g.setdefault("correlation_id", secrets.token_hex(4))
+    return found
+
+
+def read_json() -> Any:
+    try:
+        return jsontext.loads(request.get_data() or b"{}")
+    except ValueError as error:
+        raise InvalidError(f"The body is not valid JSON: {error}.") from error
+
+
+def read_body(model: type[_Body]) -> _Body:
+    given = read_json()
+    if not isinstance(given, dict):
+        raise InvalidError("The body must be a JSON object.")
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise InvalidError(f"The body is not valid. {problems(error)}.") from error
+
+
+def json_response(body: object, status: int = 200) -> Response:
+    return Response(jsontext.dumps(body), status, mimetype="application/json")
+
+
+def event_stream(events: Events, render: Callable[[Event], Iterable[str]]) -> Response:
+    """Server-sent events, one for each string that `render` gives. It is called after the request has ended.
+
+    The first event is taken here, so that a refusal is an HTTP error and not a stream.
+    """
+    first = next(events)
+
+    def frames() -> Iterator[str]:
+        for event in chain([first], events):
+            if isinstance(event, Heartbeat):
+                yield ": alive\n\n"
+            for message in render(event):
+                lines = message.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+                yield "".join(f"data: {line}\n" for line in lines) + "\n"
+
+    response = Response(frames(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    response.call_on_close(events.close)
+    return response

@@ -1,0 +1,102 @@
+"""Who sent this request: one loader, for a Bearer token or the sign-in cookie."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import cast
+
+from flask import Flask, Request, request
+from flask_login import LoginManager, current_user
+from werkzeug import Response
+
+from accounts.principals import AuthenticationError
+from accounts.tokens import LIFETIMES
+from blueprints.services import services
+from records.errors import DeniedError
+from records.principal import Principal
+from records.view import View
+
+COOKIE = "steward_sign_in"
+
+_API_PREFIXES = ("/api/", "/ai/", "/v1/")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """flask-login's user: a principal, or the reason why there is none."""
+
+    principal: Principal | None = None
+    refusal: str = "Sign in to continue."
+
+    @property
+    def is_authenticated(self) -> bool:
+        return self.principal is not None
+
+
+def init_app(app: Flask) -> None:
+    # flask-login skips the loader when it sees its own cookie, which another app on this host may have set.
+    app.config["REMEMBER_COOKIE_NAME"] = "steward_unused"
+    manager = LoginManager(app, add_context_processor=False)
+    manager.session_protection = None
+    manager.request_loader(_load)
+
+
+def is_api() -> bool:
+    return request.path.startswith(_API_PREFIXES)
+
+
+def visitor() -> Visitor:
+    return cast(Visitor, current_user._get_current_object())
+
+
+def principal() -> Principal:
+    found = visitor()
+    if found.principal is None:
+        raise AuthenticationError(found.refusal)
+    return found.principal
+
+
+def administrator() -> Principal:
+    if not principal().is_admin:
+        raise DeniedError("Only a domain_admin may do this.")
+    return principal()
+
+
+def view() -> View:
+    return services().records.view(principal())
+
+
+def bearer_token() -> str:
+    credentials = request.authorization
+    if credentials is None or credentials.type != "bearer" or not credentials.token:
+        raise AuthenticationError(
+            "Send the header Authorization: Bearer <token>, with a token from /api/v1/auth/login."
+        )
+    return credentials.token
+
+
+def sign_in(response: Response, who: Principal) -> Response:
+    # Behind a proxy that ends TLS the request looks plain, but the browser's Origin still says https.
+    secure = request.is_secure or (request.origin or "").startswith("https://")
+    cookie = services().sign_ins.open_for_browser(who)
+    response.set_cookie(COOKIE, cookie, max_age=LIFETIMES["cookie"], httponly=True, samesite="Lax", secure=secure)
+    return response
+
+
+def sign_out(response: Response) -> Response:
+    with suppress(AuthenticationError):
+        services().sign_ins.sign_out(request.cookies.get(COOKIE, ""))
+    response.delete_cookie(COOKIE)
+    return response
+
+
+def _load(incoming: Request) -> Visitor:
+    """The APIs take no cookie, which is why they need no protection from other sites' forms."""
+    sign_ins = services().sign_ins
+    try:
+        if is_api() or (incoming.authorization and incoming.authorization.type == "bearer"):
+            return Visitor(sign_ins.identify("access", bearer_token()))
+        if COOKIE in incoming.cookies:
+            return Visitor(sign_ins.identify("cookie", incoming.cookies[COOKIE]))
+    except AuthenticationError as error:
+        return Visitor(refusal=str(error))
+    return Visitor()

@@ -1,0 +1,59 @@
+"""Conversations, their messages, and the gates at which they wait."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from models.base import Base
+
+
+class Conversation(Base):
+    __tablename__ = "conversations"
+    __table_args__ = (Index(None, "user_id", "tenant_id", "updated_at"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id"))
+    channel: Mapped[str]
+    title: Mapped[str]
+    turn_count: Mapped[int] = mapped_column(default=0)
+    # The running turn's claim. It lapses by itself if the worker dies.
+    lease: Mapped[str | None]
+    lease_expires_at: Mapped[datetime | None]
+    stop_requested: Mapped[bool] = mapped_column(default=False)
+    # What the user could read at the latest turn, and the last message written under wider access.
+    reach: Mapped[dict[str, Any]]
+    withheld_through: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+
+
+class StoredMessage(Base):
+    __tablename__ = "messages"
+    __table_args__ = (Index(None, "conversation_id", "turn"), {"sqlite_autoincrement": True})
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    conversation_id: Mapped[str] = mapped_column(ForeignKey("conversations.id", ondelete="CASCADE"))
+    turn: Mapped[int]
+    role: Mapped[str]
+    body: Mapped[dict[str, Any]]
+    created_at: Mapped[datetime]
+
+
+class StoredGate(Base):
+    __tablename__ = "gates"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    conversation_id: Mapped[str] = mapped_column(ForeignKey("conversations.id", ondelete="CASCADE"), index=True)
+    # The message that the card follows in the transcript.
+    message_id: Mapped[int]
+    status: Mapped[str]
+    call: Mapped[dict[str, Any]]
+    change: Mapped[dict[str, Any]]
+    prompt: Mapped[str]
+    # How the paused turn was started and how far it got, so that any worker can resume it.
+    turn_state: Mapped[dict[str, Any]]
+    created_at: Mapped[datetime]
+    expires_at: Mapped[datetime]

@@ -1,0 +1,40 @@
+"""The journal: every committed write, with what each record held before and after."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from models.base import Base, new_uuid
+
+
+class JournalEntry(Base):
+    __tablename__ = "journal"
+    __table_args__ = (Index(None, "tenant_id", "created_at"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    uuid: Mapped[str] = mapped_column(unique=True, default=new_uuid)
+    tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    schema_id: Mapped[int] = mapped_column(ForeignKey("schemas.id"))
+    operation: Mapped[str]
+    record_count: Mapped[int]
+    channel: Mapped[str]
+    request: Mapped[str]
+    # No foreign key: the journal outlives conversations.
+    conversation_id: Mapped[str | None]
+    created_at: Mapped[datetime]
+
+
+class JournalRecord(Base):
+    """A created or deleted record is kept whole, hidden fields included; an update keeps what it changed."""
+
+    __tablename__ = "journal_records"
+
+    entry_id: Mapped[int] = mapped_column(ForeignKey("journal.id", ondelete="CASCADE"), primary_key=True)
+    record_uuid: Mapped[str] = mapped_column(primary_key=True, index=True)
+    # The version that the write left, or that a delete removed.
+    version: Mapped[int]
+    before: Mapped[dict[str, Any] | None]
+    after: Mapped[dict[str, Any] | None]

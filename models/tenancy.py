@@ -1,0 +1,68 @@
+"""Domains, their projects and tenants, and the people who sign in to them."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from models.base import Base, new_uuid, utc_now
+
+
+class Named:
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+    uuid: Mapped[str] = mapped_column(unique=True, default=new_uuid, sort_order=-1)
+    name: Mapped[str] = mapped_column(sort_order=-1)
+
+
+class Domain(Named, Base):
+    __tablename__ = "domains"
+    __table_args__ = (UniqueConstraint("name"),)
+
+    # Replaced whenever a schema or policy changes, which is how every worker learns of it. It is random,
+    # not a counter, so that a change which was rolled back can never be mistaken for a later one.
+    revision: Mapped[str] = mapped_column(default=new_uuid)
+
+
+class Project(Named, Base):
+    __tablename__ = "projects"
+    __table_args__ = (UniqueConstraint("domain_id", "name"),)
+
+    domain_id: Mapped[int] = mapped_column(ForeignKey("domains.id"))
+
+
+class Tenant(Named, Base):
+    __tablename__ = "tenants"
+    __table_args__ = (UniqueConstraint("project_id", "name"),)
+
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+
+
+class User(Base):
+    __tablename__ = "users"
+    __table_args__ = (UniqueConstraint("email", "domain_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    uuid: Mapped[str] = mapped_column(unique=True, default=new_uuid)
+    domain_id: Mapped[int] = mapped_column(ForeignKey("domains.id"))
+    tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id"))
+    email: Mapped[str]
+    full_name: Mapped[str]
+    role: Mapped[str]
+    password_hash: Mapped[str | None]
+    timezone: Mapped[str]
+    attributes: Mapped[dict[str, Any]]
+    disabled: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)
+
+
+class SignIn(Base):
+    """One login. Every token names its sign-in, so deleting the row ends them all."""
+
+    __tablename__ = "sign_ins"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_uuid)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id", ondelete="CASCADE"))
+    refresh_id: Mapped[str] = mapped_column(default=new_uuid)
+    expires_at: Mapped[datetime] = mapped_column(index=True)

@@ -1,0 +1,1 @@
+"""The one guarded path to data: schemas, policy, `Query` and `Change`."""

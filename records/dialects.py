@@ -1,0 +1,108 @@
+"""The few things that SQLite and PostgreSQL must be asked differently to answer alike."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, cast
+
+import re2
+import sqlalchemy as sa
+from sqlalchemy.exc import OperationalError
+
+from models import jsontext
+from records.errors import InvalidError, LimitError, quoted
+
+QUERY_SECONDS = 10.0
+
+# Short enough that the most conditions allowed stay within the parameters one statement may have.
+_LONGEST_PLAIN_LIST = 50
+_QUERY_CANCELED = "57014"
+
+
+def is_sqlite(connection: sa.Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+@contextmanager
+def time_limit(connection: sa.Connection) -> Iterator[None]:
+    """Stops the statements in the block once they have run for `QUERY_SECONDS`."""
+    deadline = time.monotonic() + QUERY_SECONDS
+    if is_sqlite(connection):
+        _driver(connection).set_progress_handler(lambda: time.monotonic() > deadline, 200_000)
+    else:
+        connection.exec_driver_sql(f"SET LOCAL statement_timeout = {int(QUERY_SECONDS * 1000)}")
+    try:
+        yield
+    except OperationalError as error:
+        if str(error.orig) == "interrupted" or getattr(error.orig, "sqlstate", None) == _QUERY_CANCELED:
+            raise _too_slow() from error
+        raise
+    finally:
+        if is_sqlite(connection):
+            _driver(connection).set_progress_handler(None, 0)
+
+
+def one_of(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collection[Any]) -> sa.ColumnElement[bool]:
+    """`key IN values`, with a long list sent as a single parameter."""
+    if len(values) <= _LONGEST_PLAIN_LIST:
+        return key.in_(values)
+    if not is_sqlite(connection):
+        element = sa.Text() if isinstance(key.type, sa.Text) else key.type
+        return key == sa.any_(sa.literal(list(values), sa.ARRAY(element)))
+    if isinstance(key.type, sa.Float):
+        # SQLite does not promise to read every float back from text to the last bit.
+        return key.in_(values)
+    store = key.type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
+    members = sa.func.json_each(jsontext.dumps(list(map(store, values) if store else values)))
+    return key.in_(sa.select(members.table_valued("value").c.value))
+
+
+def matches(
+    connection: sa.Connection,
+    column: sa.ColumnElement[Any],
+    pattern: str,
+    distinct_values: Callable[[], sa.Select[Any]],
+) -> sa.ColumnElement[bool]:
+    """RE2 decides on both databases: it runs in linear time, and PostgreSQL's own patterns mean other things."""
+    search = _compiled(pattern).search
+    if is_sqlite(connection):
+        if not connection.info.get("has_re2"):
+            _driver(connection).create_function("re2_search", 2, _re2_search, deterministic=True)
+            connection.info["has_re2"] = True
+        return sa.func.re2_search(pattern, column) == 1
+    deadline = time.monotonic() + QUERY_SECONDS
+    found = []
+    with connection.execute(distinct_values().execution_options(yield_per=5000)) as values:
+        for batch in values.scalars().partitions():
+            found += [value for value in batch if value is not None and search(value)]
+            if time.monotonic() > deadline:
+                raise _too_slow()
+    return one_of(connection, column, found)
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+def _too_slow() -> LimitError:
+    return LimitError(f"The query ran past the limit of {QUERY_SECONDS:g} seconds. Narrow it with a filter.")
+
+
+def _re2_search(pattern: str, value: str | None) -> bool:
+    return value is not None and _compiled(pattern).search(value) is not None
+
+
+@lru_cache(maxsize=512)
+def _compiled(pattern: str) -> Any:
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    options.never_capture = True
+    options.max_mem = 1 << 20
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
+        raise InvalidError(f"{quoted(pattern)} is not a valid pattern: {reason[:100]}.") from error

@@ -1,0 +1,116 @@
+"""The app document: schemas and policies as an administrator writes them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from records.errors import InvalidError, problems
+from records.names import DEFAULT_NAMESPACE, entity_name, snake_case
+
+MAX_FIELDS = 500
+
+FieldType = Literal["string", "text", "integer", "float", "decimal", "boolean", "date", "datetime", "json"]
+
+
+def _has_letters(name: str) -> str:
+    if not snake_case(name):
+        raise ValueError("a name needs a letter or a digit")
+    return name
+
+
+Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
+Name = Annotated[Text, StringConstraints(strip_whitespace=True, max_length=200), AfterValidator(_has_letters)]
+Namespace = Annotated[Name, AfterValidator(snake_case)]
+
+
+class Strict(BaseModel):
+    """An unknown key is refused by name: a mistyped `hidden_fields` must never pass."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    def as_written(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+
+class AttributeDocument(Strict):
+    name: Name
+    type: Literal[FieldType, "Image", "File"] = "string"
+    mandatory: bool = False
+    required: bool = False
+    unique: bool = False
+    list: bool = False
+    values: tuple[Any, ...] = ()
+    default: Any = None
+    scale: Annotated[int, Field(ge=0, le=12)] = 2
+    label: Text = ""
+    description: Text = ""
+    aliases: tuple[Text, ...] = ()
+
+
+class ReferenceDocument(Strict):
+    name: Name
+    type: Name | None = None
+    field: Name | None = None
+    to: Name = "uuid"
+    cardinality: Literal["one"] = "one"
+    back_ref_name: Text = ""
+    label: Text = ""
+
+
+class SchemaDocument(Strict):
+    name: Name
+    namespace: Namespace = DEFAULT_NAMESPACE
+    schema_type: Literal["object"] = "object"
+    parent_type: Name = "tenant"
+    read_only: bool = False
+    label: Text = ""
+    description: Text = ""
+    aliases: tuple[Text, ...] = ()
+    title_field: Name | None = None
+    attributes: tuple[AttributeDocument, ...] = ()
+    references: tuple[ReferenceDocument, ...] = ()
+
+    @property
+    def type(self) -> str:
+        return snake_case(self.name)
+
+    @property
+    def entity(self) -> str:
+        return entity_name(self.namespace, self.type)
+
+
+class RuleDocument(Strict):
+    entity: Name
+    can_read: bool = True
+    can_create: bool = False
+    can_update: bool = False
+    can_delete: bool = False
+    filter_field: Name | None = None
+    filter_match: Annotated[str, StringConstraints(pattern=r"^\$user\.\w+$")] | None = None
+    hidden_fields: tuple[Name, ...] = ()
+    readonly_fields: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _filter_is_whole(self) -> Self:
+        if (self.filter_field is None) != (self.filter_match is None):
+            raise ValueError("filter_field and filter_match go together")
+        return self
+
+
+class PolicyDocument(Strict):
+    role: Name
+    namespace: Namespace | None = None
+    default_access: Literal["none", "read", "write", "full"] = "none"
+    rules: tuple[RuleDocument, ...] = ()
+
+
+class AppDocument(Strict):
+    schemas: tuple[SchemaDocument, ...] = ()
+    policies: tuple[PolicyDocument, ...] = ()
+
+
+def read_document(data: object) -> AppDocument:
+    try:
+        return AppDocument.model_validate(data)
+    except ValidationError as error:
+        raise InvalidError(f"The app document is not valid. {problems(error)}.") from error

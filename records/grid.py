@@ -1,0 +1,83 @@
+"""Records laid out for a person: the columns worth showing, and each value in words."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from records.query import Condition, Filter, Query
+from records.schema import Entity, Path, Record
+from records.view import View
+from records.wording import show
+
+
+@dataclass(frozen=True)
+class Column:
+    path: str
+    label: str
+    is_number: bool
+    is_enum: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    uuid: str | None
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    entity: Entity
+    columns: list[Column]
+    rows: list[Row]
+
+
+def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | None = None) -> Grid:
+    """`items` came from the query, perhaps by way of JSON. A reference shows as the title of its record.
+
+    Where not all columns fit, those that name the record and those that the query is about are kept.
+    """
+    entity = view.entity(query.entity)
+    names = list(query.select) or _chosen(entity, query, items, most_columns)
+    columns, cells = [], []
+    for name in names:
+        column, texts = _column(view, name, view.path(entity.name, name), [item.get(name) for item in items])
+        columns.append(column)
+        cells.append(texts)
+    rows = [Row(item.get("uuid"), [texts[index] for texts in cells]) for index, item in enumerate(items)]
+    return Grid(entity, columns, rows)
+
+
+def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | None) -> list[str]:
+    fields = entity.fields
+    ordinary = [name for name, field in fields.items() if not field.automatic]
+    about = [name for name in (*(each.path for each in query.sort), *_paths(query.filter)) if name != "uuid"]
+    leading = [*entity.title_fields, *(name for name in about if name in fields)]
+    if most is None:
+        return list(dict.fromkeys([*entity.title_fields, *ordinary, *leading])) or ["uuid"]
+    brief = [
+        name
+        for name in ordinary
+        if fields[name].type not in ("text", "json") and any(item.get(name) is not None for item in items)
+    ]
+    return list(dict.fromkeys([*leading, *brief]))[: max(most, len(set(leading)))] or ["uuid"]
+
+
+def _paths(filter_: Filter | None) -> Collection[str]:
+    if filter_ is None:
+        return ()
+    if isinstance(filter_, Condition):
+        return (filter_.path,)
+    return [path for each in filter_.conditions for path in _paths(each)]
+
+
+def _column(view: View, name: str, path: Path, values: Sequence[object]) -> tuple[Column, list[str]]:
+    field, reference = path.field, path.entity.reference_in(path.field.name)
+    if reference is None:
+        column = Column(name, path.label, field.is_number and not field.unique, bool(field.values))
+        return column, [show(field, value, view.now) for value in values]
+    target, found = view.entity(reference.target), view.referred(reference, values)
+    # A uuid that leads nowhere means nothing to a person, while an imported key still may.
+    unresolved = [show(field, value, view.now) * (reference.to != "uuid") for value in values]
+    texts = [
+        target.title(found[value]) if value in found else text for value, text in zip(values, unresolved, strict=True)
+    ]
+    return Column(name, path.label if path.steps else reference.label, is_number=False, is_enum=False), texts

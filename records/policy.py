@@ -1,0 +1,137 @@
+"""What a role may do, and the entities that are left for it to see."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from records.document import PolicyDocument, RuleDocument
+from records.entities import ALL_OPERATIONS
+from records.errors import InvalidError, RefusedError
+from records.names import entity_name
+from records.principal import DOMAIN_ADMIN
+from records.schema import Entity, Operation, Path, follow
+
+_DEFAULT_ACCESS: dict[str, frozenset[Operation]] = {
+    "none": frozenset(),
+    "read": frozenset({"read"}),
+    "write": frozenset({"read", "create", "update"}),
+    "full": ALL_OPERATIONS,
+}
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    """Keeps the rows in which `path` equals one of the user's values for `attribute`."""
+
+    written: str
+    path: Path
+    attribute: str
+
+    def __str__(self) -> str:
+        return f"rows where {self.written} is $user.{self.attribute}"
+
+
+@dataclass(frozen=True)
+class Grant:
+    operations: frozenset[Operation] = frozenset()
+    row_filter: RowFilter | None = None
+    hidden: frozenset[str] = frozenset()
+    read_only: frozenset[str] = frozenset()
+
+    def beyond(self, other: "Grant", entity: Entity) -> list[str]:
+        """In words, what this grant allows and the other does not."""
+        operations = [each for each in get_args(Operation) if each in self.operations - other.operations]
+        if not self.operations:
+            return []
+        if not other.operations:
+            limits = [f"only {self.row_filter}"] * bool(self.row_filter)
+            limits += [f"{name} hidden" for name in sorted(self.hidden)]
+            limits += [f"{name} read-only" for name in sorted(self.read_only)]
+            return [", ".join(operations) + (f" ({'; '.join(limits)})" if limits else "")]
+        if other.row_filter and str(other.row_filter) != str(self.row_filter):
+            operations.append(str(self.row_filter or "all rows"))
+        shown = entity.fields.keys() - self.hidden
+        return [
+            *operations,
+            *(f"seeing {name}" for name in sorted(shown & other.hidden)),
+            *(f"setting {name}" for name in sorted((shown & other.read_only) - self.read_only)),
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """The entities as one role sees them. It holds no rows, so it is a safe key for caches."""
+
+    entities: Mapping[str, Entity]
+    grants: Mapping[str, Grant]
+
+
+def grants_for(role: str, policies: Iterable[PolicyDocument], entities: Mapping[str, Entity]) -> dict[str, Grant]:
+    """`policies` are as stored: one for each role and namespace, with bare types in their rules."""
+    own = {policy.namespace: policy for policy in policies if policy.role == role}
+    rules = {
+        entity_name(namespace or "", rule.entity): rule for namespace, policy in own.items() for rule in policy.rules
+    }
+    unnamed = "full" if role == DOMAIN_ADMIN else "none"
+    grants = {}
+    for name, entity in entities.items():
+        if name in rules:
+            try:
+                grants[name] = _grant(rules[name], entity, entities)
+            except RefusedError as error:
+                raise InvalidError(f"In the rule of {role} for {name}: {error}") from error
+        else:
+            policy = own.get(entity.namespace)
+            grants[name] = Grant(_DEFAULT_ACCESS[policy.default_access if policy else unnamed])
+    return {name: grant for name, grant in grants.items() if grant.operations}
+
+
+def shape_for(grants: Mapping[str, Grant], entities: Mapping[str, Entity]) -> Shape:
+    def shows(entity: str, field: str) -> bool:
+        return entity in grants and "read" in grants[entity].operations and field not in grants[entity].hidden
+
+    visible = {}
+    for name, grant in grants.items():
+        entity = entities[name]
+        visible[name] = replace(
+            entity,
+            operations=entity.operations & grant.operations,
+            fields={
+                field.name: replace(field, read_only=True) if field.name in grant.read_only else field
+                for field in entity.fields.values()
+                if field.name not in grant.hidden
+            },
+            references={
+                reference.name: reference
+                for reference in entity.references.values()
+                if reference.field not in grant.hidden and shows(reference.target, reference.to)
+            },
+            title_field=None if entity.title_field in grant.hidden else entity.title_field,
+        )
+    return Shape({name: entity for name, entity in visible.items() if entity.operations}, grants)
+
+
+def _grant(rule: RuleDocument, entity: Entity, entities: Mapping[str, Entity]) -> Grant:
+    for name in (*rule.hidden_fields, *rule.readonly_fields):
+        entity.field(name)
+    if "uuid" in rule.hidden_fields:
+        raise InvalidError("uuid is how a record is named, and cannot be hidden.")
+    row_filter = None
+    if rule.filter_field and rule.filter_match:
+        path = follow(entities, entity, rule.filter_field)
+        if path.field.is_json:
+            raise InvalidError(f"rows cannot be filtered by {rule.filter_field}, which holds JSON or a list.")
+        row_filter = RowFilter(rule.filter_field, path, rule.filter_match.removeprefix("$user."))
+    # A record that cannot be read does not exist for the caller, so it cannot be changed either.
+    allowed: dict[Operation, bool] = {
+        "read": rule.can_read,
+        "create": rule.can_create,
+        "update": rule.can_update and rule.can_read,
+        "delete": rule.can_delete and rule.can_read,
+    }
+    return Grant(
+        frozenset(operation for operation, granted in allowed.items() if granted),
+        row_filter,
+        frozenset(rule.hidden_fields),
+        frozenset(rule.readonly_fields),
+    )

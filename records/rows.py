@@ -1,0 +1,185 @@
+"""The one place where a `Query` becomes SQL, and where the tenant and the row filter join it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.sql import FromClause
+
+from records.catalog import Catalog
+from records.dialects import one_of
+from records.errors import DeniedError, InvalidError, LimitError, quoted
+from records.policy import RowFilter, Shape
+from records.predicates import Comparison, Predicate, negated
+from records.principal import Principal
+from records.query import Condition, Filter, Page, Query, Sort
+from records.schema import Entity, Operation, Path, Record, Reference, find_entity, follow
+from records.storage import Cell, key_value, reader
+from records.values import coerce
+
+MAX_JOINS = 30
+
+
+@dataclass(frozen=True)
+class Guard:
+    """One principal's rights at one moment. `now` is in their time zone."""
+
+    catalog: Catalog
+    principal: Principal
+    now: datetime
+
+    @property
+    def shape(self) -> Shape:
+        return self.catalog.shape(self.principal.role)
+
+    def entity(self, name: str, operation: Operation | None = None) -> Entity:
+        entities = self.shape.entities
+        entity = entities.get(name) or entities[find_entity(name, entities)]
+        if operation is not None and operation not in entity.operations:
+            raise DeniedError(f"You may not {operation} {entity.noun(2)}.")
+        return entity
+
+    def allowed_values(self, row_filter: RowFilter) -> list[Any]:
+        """The user's values that the filtered field could hold; any other matches no row."""
+        allowed = []
+        for given in self.principal.values_of(row_filter.attribute):
+            with suppress(InvalidError):
+                allowed.append(coerce(row_filter.path.field, given, self.now))
+        return allowed
+
+    def in_tenant(self, source: FromClause) -> Predicate:
+        return source.c.tenant_id == self.principal.tenant.id
+
+    def within_reach(self, connection: sa.Connection, entity: str, source: FromClause) -> Predicate:
+        row_filter = self.shape.grants[entity].row_filter
+        if row_filter is None:
+            return self.in_tenant(source)
+        passes = self._passes(connection, row_filter, row_filter.path.steps, entity, source)
+        return sa.and_(self.in_tenant(source), passes)
+
+    def _passes(
+        self,
+        connection: sa.Connection,
+        row_filter: RowFilter,
+        steps: Sequence[Reference],
+        entity: str,
+        source: FromClause,
+    ) -> Predicate:
+        # The administrator wrote this path, so it may cross records and fields that the user cannot see.
+        storage, field = self.catalog.storage(entity), row_filter.path.field
+        if not steps:
+            keys = [key_value(field, value) for value in self.allowed_values(row_filter)]
+            return one_of(connection, storage.cell(field.name, source).key, keys)
+        step, target = steps[0], self.catalog.storage(steps[0].target)
+        alias = target.table.alias()
+        passing = sa.select(target.cell(step.to, alias).key).where(
+            self.in_tenant(alias), self._passes(connection, row_filter, steps[1:], step.target, alias)
+        )
+        return storage.cell(step.field, source).key.in_(passing)
+
+
+class Rows:
+    """One entity's rows as a principal sees them, joined to whatever the paths used so far lead to."""
+
+    def __init__(self, guard: Guard, connection: sa.Connection, entity: str) -> None:
+        self.entity = guard.entity(entity, "read")
+        self.table = guard.catalog.storage(self.entity.name).table
+        self._guard = guard
+        self._connection = connection
+        self._joined: FromClause = self.table
+        self._sources: dict[tuple[Reference, ...], FromClause] = {(): self.table}
+
+    def page(self, query: Query) -> Page:
+        condition = self.condition(query.filter)
+        # Built before the page's own joins, which cannot change the count.
+        counting = self.select([sa.func.count()], condition)
+        cells = {path: self.cell(path) for path in query.select or self.entity.fields}
+        order = self.order(query.sort)
+        items = []
+        if query.limit:
+            statement = self.select([cell.stored for cell in cells.values()], condition)
+            statement = statement.order_by(*order).limit(query.limit).offset(query.offset or None)
+            items = decode(cells, self._connection.execute(statement), self._guard.now)
+        if len(items) < query.limit and (items or not query.offset):
+            return Page(items, query.offset + len(items))
+        return Page(items, self._connection.execute(counting).scalar_one())
+
+    def distinct(self, path: str, filter_: Filter | None, limit: int) -> list[Any]:
+        cell = self._comparable(path)
+        statement = self.select([cell.stored], self.condition(filter_)).where(cell.stored.is_not(None))
+        found = self._connection.execute(statement.distinct().limit(limit))
+        return [record[path] for record in decode({path: cell}, found, self._guard.now)]
+
+    def select(self, columns: Iterable[sa.ColumnElement[Any]], condition: Predicate | None = None) -> sa.Select[Any]:
+        """Call it after `cell`, `condition` and `order`, which add the joins that they need."""
+        reach = self._guard.within_reach(self._connection, self.entity.name, self.table)
+        statement: sa.Select[Any] = sa.select(*columns).select_from(self._joined).where(reach)
+        return statement if condition is None else statement.where(condition)
+
+    def cell(self, path: str) -> Cell:
+        found = self._path(path)
+        return self._guard.catalog.storage(found.entity.name).cell(found.field.name, self._source(found.steps))
+
+    def condition(self, filter_: Filter | None) -> Predicate | None:
+        return None if filter_ is None else self._predicate(filter_)
+
+    def order(self, sorts: Iterable[Sort]) -> list[sa.ColumnElement[Any]]:
+        """Ends with the order of creation, so that paging is stable."""
+        keys = ((self._comparable(each.path).key, each.descending) for each in sorts)
+        return [*((key.desc() if down else key.asc()).nulls_last() for key, down in keys), self.table.c.id]
+
+    def _path(self, path: str) -> Path:
+        return follow(self._guard.shape.entities, self.entity, path)
+
+    def _comparable(self, path: str) -> Cell:
+        cell = self.cell(path)
+        if cell.field.is_json:
+            raise InvalidError(f"{quoted(path)} holds JSON or a list, which has no order.")
+        return cell
+
+    def _predicate(self, filter_: Filter) -> Predicate:
+        if isinstance(filter_, Condition):
+            comparison = Comparison(
+                self._connection, self.cell(filter_.path), self._guard.now, lambda: self._values_at(filter_.path)
+            )
+            return comparison.test(filter_.op, filter_.value)
+        parts = [self._predicate(each) for each in filter_.conditions]
+        if filter_.op == "or":
+            return sa.or_(sa.false(), *parts)
+        every = sa.and_(sa.true(), *parts)
+        return negated(every) if filter_.op == "not" else every
+
+    def _values_at(self, path: str) -> sa.Select[Any]:
+        found = self._path(path)
+        rows = Rows(self._guard, self._connection, found.entity.name)
+        return rows.select([rows.cell(found.field.name).stored]).distinct()
+
+    def _source(self, steps: tuple[Reference, ...]) -> FromClause:
+        if steps not in self._sources:
+            if len(self._sources) > MAX_JOINS:
+                raise LimitError(f"A query may follow at most {MAX_JOINS} different references.")
+            *before, step = steps
+            catalog = self._guard.catalog
+            holder = catalog.storage(before[-1].target if before else self.entity.name)
+            held = holder.cell(step.field, self._source(tuple(before)))
+            target = catalog.storage(step.target)
+            alias = target.table.alias()
+            # The guard is part of the join, so a record out of reach reads as empty and its referrer stays.
+            reach = self._guard.within_reach(self._connection, step.target, alias)
+            self._joined = self._joined.outerjoin(alias, sa.and_(target.cell(step.to, alias).key == held.key, reach))
+            self._sources[steps] = alias
+        return self._sources[steps]
+
+
+def decode(cells: Mapping[str, Cell], rows: Iterable[Sequence[Any]], now: datetime) -> list[Record]:
+    """Rows that begin with the cells' stored values, as records."""
+    readers = [(name, read) for name, cell in cells.items() if (read := reader(cell.field, now.tzinfo))]
+    records = [dict(zip(cells, row, strict=False)) for row in rows]
+    for name, read in readers:
+        for record in records:
+            if record[name] is not None:
+                record[name] = read(record[name])
+    return records

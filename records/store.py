@@ -1,0 +1,163 @@
+"""Applies an app document to a domain, and reads one back."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from models import jsontext
+from models.base import new_uuid
+from models.schemas import StoredPolicy, StoredSchema
+from models.tenancy import Domain
+from records.catalog import Catalog
+from records.document import AppDocument, PolicyDocument, RuleDocument, SchemaDocument
+from records.entities import build_entities, qualified
+from records.errors import InvalidError, listed
+from records.names import DEFAULT_NAMESPACE
+from records.policy import Grant
+from records.schema import find_entity
+from records.storage import Layout
+from records.tables import create_table, next_layout, reshape_table
+
+
+@dataclass(frozen=True)
+class AccessChange:
+    """What a role gained and lost on an entity, in words."""
+
+    role: str
+    entity: str
+    gained: list[str]
+    lost: list[str]
+
+
+@dataclass(frozen=True)
+class Applied:
+    added: list[str]
+    updated: list[str]
+    access: list[AccessChange]
+
+
+def apply_document(session: Session, domain_id: int, document: AppDocument, *, drop_values: bool = False) -> Applied:
+    """Adds or updates the schemas, and replaces its roles' policies within its own namespaces.
+
+    Runs inside the caller's write transaction, which must be rolled back if this raises.
+    """
+    revision = new_uuid()
+    # First, because on PostgreSQL this lock is what keeps writers and other schema changes out.
+    session.execute(update(Domain).filter_by(id=domain_id).values(revision=revision))
+    old = Catalog.load(session, domain_id, "")
+    schemas = merged_schemas(old.schemas, document.schemas)
+    _store_schemas(session, domain_id, old, schemas)
+    for policy in _by_namespace(document, schemas):
+        _store_policy(session, domain_id, policy)
+    new = Catalog.load(session, domain_id, revision)
+    # This also finds any rule, old or new, that names a field which does not exist.
+    access = list(_access_changes(old, new))
+    for name in new.entities:
+        if name in old.entities:
+            reshape_table(session.connection(), old.storage(name), new.storage(name), drop_values=drop_values)
+        else:
+            create_table(session.connection(), new.storage(name))
+    return Applied(
+        added=[name for name in schemas if name not in old.schemas],
+        updated=[name for name, schema in old.schemas.items() if schema.model_dump() != new.schemas[name].model_dump()],
+        access=access,
+    )
+
+
+def merged_schemas(
+    stored: Mapping[str, SchemaDocument], given: Collection[SchemaDocument]
+) -> dict[str, SchemaDocument]:
+    """The domain's schemas as they will be once `given` are applied."""
+    own = [schema.entity for schema in given]
+    if repeated := [name for name, count in Counter(own).items() if count > 1]:
+        raise InvalidError(f"The document defines {listed(repeated)} more than once.")
+    return {**stored} | {schema.entity: qualified(schema, own, {*stored, *own}) for schema in given}
+
+
+def stored_document(session: Session, domain_id: int) -> dict[str, Any]:
+    """A document that, applied again, changes nothing."""
+    catalog = Catalog.load(session, domain_id, "")
+    policies = [policy.as_written() for policy in catalog.policies]
+    if len({schema.namespace for schema in catalog.schemas.values()} | {each["namespace"] for each in policies}) == 1:
+        policies = [{key: value for key, value in each.items() if key != "namespace"} for each in policies]
+    return {"schemas": [schema.as_written() for schema in catalog.schemas.values()], "policies": policies}
+
+
+def _store_schemas(session: Session, domain_id: int, old: Catalog, schemas: dict[str, SchemaDocument]) -> None:
+    for name, entity in build_entities(schemas.values()).items():
+        if name in old.entities:
+            row = session.get_one(StoredSchema, old.storage(name).schema_id)
+            layout = old.storage(name).layout
+        else:
+            row = StoredSchema(
+                domain_id=domain_id, namespace=entity.namespace, type=entity.type, document={}, layout={}
+            )
+            session.add(row)
+            session.flush()
+            layout = Layout(f"records_{row.id}", {})
+        row.document = jsontext.plain(schemas[name].as_written())
+        row.layout = asdict(next_layout(layout, old.entities.get(name), entity))
+
+
+def _store_policy(session: Session, domain_id: int, policy: PolicyDocument) -> None:
+    key = {"domain_id": domain_id, "role": policy.role, "namespace": policy.namespace}
+    row = session.scalar(select(StoredPolicy).filter_by(**key)) or StoredPolicy(**key)
+    row.document = policy.as_written()
+    session.add(row)
+
+
+def _by_namespace(document: AppDocument, schemas: dict[str, SchemaDocument]) -> Iterator[PolicyDocument]:
+    """Splits each policy into one for each namespace that the document speaks for."""
+    defined = [schema.entity for schema in document.schemas]
+    resolved = [(policy, list(_rules(policy, defined, schemas))) for policy in document.policies]
+    # A document of policies alone speaks for the namespaces that its rules name.
+    named = [schema.namespace for _, rules in resolved for schema, _ in rules]
+    own = list(dict.fromkeys([schema.namespace for schema in document.schemas] or named or [DEFAULT_NAMESPACE]))
+    seen = set()
+    for policy, rules in resolved:
+        namespaces = [policy.namespace] if policy.namespace else own
+        if outside := [schema.entity for schema, _ in rules if schema.namespace not in namespaces]:
+            raise InvalidError(
+                f"The policy of {policy.role} has a rule for {listed(outside)}, outside its namespaces "
+                f'({listed(namespaces)}). Give that rule a policy of its own, with a "namespace".'
+            )
+        for namespace in namespaces:
+            if (policy.role, namespace) in seen:
+                raise InvalidError(f"The document has more than one policy for {policy.role}.")
+            seen.add((policy.role, namespace))
+            yield PolicyDocument(
+                role=policy.role,
+                namespace=namespace,
+                default_access=policy.default_access,
+                rules=tuple(rule for schema, rule in rules if schema.namespace == namespace),
+            )
+
+
+def _rules(
+    policy: PolicyDocument, defined: Collection[str], schemas: dict[str, SchemaDocument]
+) -> Iterator[tuple[SchemaDocument, RuleDocument]]:
+    nearest = [name for name, schema in schemas.items() if schema.namespace == policy.namespace]
+    seen = set()
+    for rule in policy.rules:
+        try:
+            schema = schemas[find_entity(rule.entity, nearest, defined, schemas)]
+        except InvalidError as error:
+            raise InvalidError(f"In the policy of {policy.role}: {error}") from error
+        if schema.entity in seen:
+            raise InvalidError(f"The policy of {policy.role} has more than one rule for {schema.entity}.")
+        seen.add(schema.entity)
+        yield schema, rule.model_copy(update={"entity": schema.type})
+
+
+def _access_changes(old: Catalog, new: Catalog) -> Iterator[AccessChange]:
+    for role in dict.fromkeys(policy.role for policy in new.policies):
+        before, after = old.shape(role).grants, new.shape(role).grants
+        for name, entity in new.entities.items():
+            was, now = (grants.get(name, Grant()) for grants in (before, after))
+            change = AccessChange(role, name, now.beyond(was, entity), was.beyond(now, entity))
+            if change.gained or change.lost:
+                yield change

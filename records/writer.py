@@ -1,0 +1,130 @@
+"""Works out the `Change` that a request means, and applies it."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from models import jsontext
+from records.change import MAX_RECORDS, Change, Origin, Receipt, RecordChange
+from records.commit import Commit
+from records.dialects import time_limit
+from records.errors import InvalidError, LimitError, NotFoundError, listed
+from records.policy import Shape
+from records.query import Condition, Filter
+from records.rows import Guard, Rows, decode
+from records.schema import Entity, Field, Record
+from records.storage import record_uuids
+from records.values import EXACT, coerce, number
+from records.view import View, missing
+
+
+class Writer:
+    """A view inside a write transaction. Planning writes nothing; a refused `apply` leaves nothing behind."""
+
+    def __init__(self, session: Session, guard: Guard) -> None:
+        self._session = session
+        self._guard = guard
+        self.shape: Shape = guard.shape
+        # Reads inside this transaction, and is of no use once it has ended.
+        self.view = View(lambda: nullcontext(session), guard)
+
+    def plan_create(self, entity_name: str, records: Iterable[Mapping[str, Any]]) -> Change:
+        entity = self._guard.entity(entity_name, "create")
+        changes, ignored = [], dict[str, None]()
+        for uuid, given in zip(record_uuids(), records, strict=False):
+            writable, left_out = _writable(entity, given)
+            values = {name: coerce(entity.fields[name], value, self._guard.now) for name, value in writable.items()}
+            changes.append(RecordChange(uuid, entity.title({"uuid": uuid, **values}), 0, {}, values))
+            ignored |= dict.fromkeys(left_out)
+            _check_size(len(changes))
+        return Change(entity.name, "create", tuple(changes), tuple(ignored))
+
+    def plan_update(self, entity_name: str, which: Filter | None, given: Mapping[str, Any]) -> Change:
+        """Records that already hold the new values are left out."""
+        entity = self._guard.entity(entity_name, "update")
+        writable, ignored = _writable(entity, given)
+        if not writable:
+            reason = f"{listed(ignored)} cannot be changed" if ignored else "no field was given"
+            raise InvalidError(f"There is nothing to update: {reason}.")
+        fields = [entity.fields[name] for name in writable]
+        relative = [field for field in fields if field.is_number and isinstance(writable[field.name], dict)]
+        fixed = {f.name: coerce(f, writable[f.name], self._guard.now) for f in fields if f not in relative}
+        changes = []
+        for record, version in self._matching(entity, which, ("uuid", *entity.title_fields, *writable)):
+            values = fixed | {f.name: self._adjusted(f, record[f.name], writable[f.name]) for f in relative}
+            after = {name: values[name] for name in writable if _differs(record[name], values[name])}
+            if after:
+                before = {name: record[name] for name in after}
+                changes.append(RecordChange(record["uuid"], entity.title(record), version, before, after))
+        if not changes:
+            raise InvalidError(f"There is nothing to update: {listed(writable)} would stay the same.")
+        return Change(entity.name, "update", tuple(changes), ignored)
+
+    def plan_delete(self, entity_name: str, which: Filter | None) -> Change:
+        entity = self._guard.entity(entity_name, "delete")
+        changes = (
+            RecordChange(record["uuid"], entity.title(record), version, record, {})
+            for record, version in self._matching(entity, which, entity.fields)
+        )
+        return Change(entity.name, "delete", tuple(changes))
+
+    def rehearse(self, change: Change) -> None:
+        """Raises whatever `apply` would, and writes nothing."""
+        savepoint = self._session.begin_nested()
+        try:
+            Commit(self._session, self._guard, change).write()
+        finally:
+            savepoint.rollback()
+
+    def apply(self, change: Change, origin: Origin) -> Receipt:
+        with self._session.begin_nested():
+            commit = Commit(self._session, self._guard, change)
+            commit.write()
+            return commit.journal(origin)
+
+    def _matching(self, entity: Entity, which: Filter | None, fields: Iterable[str]) -> list[tuple[Record, int]]:
+        connection = self._session.connection()
+        # In a savepoint, because PostgreSQL abandons a transaction in which a statement timed out.
+        with self._session.begin_nested(), time_limit(self._session.connection()):
+            rows = Rows(self._guard, connection, entity.name)
+            cells = {name: rows.cell(name) for name in fields}
+            columns = [*(cell.stored for cell in cells.values()), rows.table.c.version]
+            statement = rows.select(columns, rows.condition(which)).order_by(*rows.order(()))
+            found = connection.execute(statement.limit(MAX_RECORDS + 1)).all()
+        _check_size(len(found))
+        if not found:
+            if isinstance(which, Condition) and (which.path, which.op) == ("uuid", "eq"):
+                raise missing(entity, which.value)
+            raise NotFoundError(f"No {entity.noun(2)} match, so there is nothing to change.")
+        return list(zip(decode(cells, found, self._guard.now), (row[-1] for row in found), strict=True))
+
+    def _adjusted(self, field: Field, current: Any, how: Mapping[str, Any]) -> Any:
+        """An empty number stays empty."""
+        if list(how) not in (["add"], ["multiply"]):
+            raise InvalidError(f'{field.name} takes a number, {{"add": 3}} or {{"multiply": 1.05}}.')
+        [(verb, operand)] = how.items()
+        amount = number(field, operand)
+        if current is None:
+            return None
+        result = (EXACT.add if verb == "add" else EXACT.multiply)(number(field, current), amount)
+        if field.type == "float":
+            return coerce(field, float(result), self._guard.now)
+        return coerce(field, result.quantize(Decimal(1).scaleb(-field.scale), ROUND_HALF_UP, EXACT), self._guard.now)
+
+
+def _writable(entity: Entity, given: Mapping[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
+    ignored = tuple(name for name in given if entity.field(name).read_only)
+    return {name: value for name, value in given.items() if name not in ignored}, ignored
+
+
+def _differs(before: Any, after: Any) -> bool:
+    # Python holds true equal to 1, and the two instants of a repeated hour equal to each other.
+    return bool(before != after) or jsontext.dumps(before) != jsontext.dumps(after)
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_RECORDS:
+        raise LimitError(f"One change may touch at most {MAX_RECORDS:,} records. Narrow it with a filter.")

@@ -1,0 +1,35 @@
+"""The `steward` command."""
+
+import logging
+import sys
+
+import click
+
+from app import SettingsError
+from models.database import DatabaseUnavailableError
+from records.errors import RefusedError
+from steward.commands.apply import apply
+from steward.commands.ask import ask
+from steward.commands.serve import serve
+from steward.commands.user import user
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="steward")
+def steward() -> None:
+    """Ask about your records in plain English, and change them safely."""
+
+
+for command in (serve, apply, user, ask):
+    steward.add_command(command)
+
+
+def main() -> None:
+    """A failure that someone can act on ends with one message and no traceback."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    try:
+        steward()
+    except (RefusedError, SettingsError, DatabaseUnavailableError) as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

@@ -1,0 +1,125 @@
+"""`steward ask`: one turn, rendered for a terminal."""
+
+import secrets
+import sys
+from collections.abc import Iterable
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text as Verbatim
+
+from accounts.principals import principal_named
+from agent.approval import Answer
+from agent.events import ChoicesOffered, Event, Failed, GateAnswered, Heartbeat, Paused, ToolFinished, TurnStarted
+from agent.gates import Gate
+from agent.providers.base import Text, Usage
+from agent.runner import Question
+from agent.tools.display import result_grid
+from agent.wire import Reply
+from blueprints.services import Services
+from models import jsontext
+from records.principal import Principal
+from records.view import View
+from steward.commands import CHANNEL, domain_option, open_services
+
+_CHARACTERS_A_COLUMN = 16
+_PREVIEWED_RECORDS = 10
+# Records may hold anything, and a terminal obeys control characters.
+_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)))
+
+
+@click.command()
+@click.argument("question")
+@click.option("--as", "email", metavar="EMAIL", help="Ask as this user.  [default: the domain's administrator]")
+@domain_option
+@click.option("--tenant", metavar="T", help="For an administrator: ask in this tenant.")
+@click.option("--json", "as_json", is_flag=True, help="Print the body that /ai/v1/chat would answer.")
+def ask(question: str, email: str | None, domain: str, tenant: str | None, as_json: bool) -> None:
+    """Ask one question. At a terminal, a change asks for your approval; elsewhere it is not made."""
+    services, reference = open_services(), secrets.token_hex(4)
+    with services.database.write() as session:
+        principal = principal_named(session, domain, email, tenant)
+    events = services.runner.ask(principal, Question(question, CHANNEL), reference)
+    if as_json:
+        reply = Reply.of(events)
+        click.echo(jsontext.dumps(reply.body(reference)))
+        if reply.error:
+            raise click.ClickException(reply.error)
+    else:
+        _Terminal(services, principal, reference).follow(events)
+
+
+class _Terminal:
+    def __init__(self, services: Services, principal: Principal, reference: str) -> None:
+        self._runner = services.runner
+        self._principal = principal
+        self._reference = reference
+        self._view: View = services.records.view(principal)
+        self._console = Console(width=None if sys.stdout.isatty() else 160)
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        self._session_id = ""
+        self._mid_line = False
+
+    def follow(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if isinstance(event, Text):
+                click.echo(event.text.translate(_CONTROLS), nl=False)
+                self._mid_line = True
+                continue
+            if self._mid_line and not isinstance(event, Heartbeat | Usage):
+                click.echo()
+                self._mid_line = False
+            match event:
+                case TurnStarted():
+                    self._session_id = event.session_id
+                case ToolFinished():
+                    self._show_result(event)
+                case ChoicesOffered():
+                    self._offer(event)
+                case Paused():
+                    self._confirm(event.gate)
+                case GateAnswered(taken=False):
+                    raise click.ClickException(Reply.of([event]).text)
+                case Failed():
+                    raise click.ClickException(event.message)
+
+    def _show_result(self, event: ToolFinished) -> None:
+        grid = result_grid(self._view, event.call, event.result, self._console.width // _CHARACTERS_A_COLUMN)
+        if grid is None:
+            return
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column in grid.columns:
+            table.add_column(_verbatim(column.label), justify="right" if column.is_number else "left", overflow="fold")
+        for row in grid.rows:
+            table.add_row(*map(_verbatim, row.cells))
+        self._console.print(table, "")
+
+    def _offer(self, event: ChoicesOffered) -> None:
+        for number, choice in enumerate(event.choices, 1):
+            click.echo(f"{number}. {choice.label}".translate(_CONTROLS))
+        if self._interactive:
+            number = click.prompt("Which one", type=click.IntRange(1, len(event.choices)))
+            question = Question(str(number), CHANNEL, self._session_id)
+            self.follow(self._runner.ask(self._principal, question, self._reference))
+
+    def _confirm(self, gate: Gate) -> None:
+        records = gate.change.records
+        if len(records) > 1:
+            click.echo(
+                "".join(f"  {each.title}\n" for each in records[:_PREVIEWED_RECORDS]).translate(_CONTROLS), nl=False
+            )
+        prompt = gate.prompt.translate(_CONTROLS)
+        if not self._interactive:
+            click.echo(
+                f"{prompt}\nNothing was changed: this needs approval. Ask again at a terminal, or in the browser."
+            )
+            return
+        answer = Answer(gate.session_id, gate.id, approved=click.confirm(prompt))
+        events = self._runner.confirm(self._principal, answer, self._reference)
+        self.follow(events)
+
+
+def _verbatim(text: str) -> Verbatim:
+    return Verbatim(text.translate(_CONTROLS))

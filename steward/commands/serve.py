@@ -1,0 +1,30 @@
+"""`steward serve`."""
+
+import os
+
+import click
+
+from app import create_app
+from blueprints.services import services
+from steward.server import run_server
+
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N")
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="H")
+@port_option
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core, up to 4]")
+def serve(host: str, port: int, workers: int | None) -> None:
+    """Run the production server."""
+    app = create_app()
+    token = services(app).sign_ins.setup_token()
+
+    def announce(address: str) -> None:
+        click.echo(f"Steward is at {address}, answering with the {services(app).runner.default_provider} provider.")
+        if token:
+            click.echo(
+                f"There are no users yet. This link creates the administrator, once:\n{address}/setup?token={token}"
+            )
+
+    run_server(app, host, port, workers or min(os.cpu_count() or 1, 4), announce)

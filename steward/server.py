@@ -1,0 +1,71 @@
+"""The production server: gunicorn's threaded workers, or cheroot where gunicorn cannot run."""
+
+import socket
+import sys
+from collections.abc import Callable
+
+from flask import Flask
+
+from app import SettingsError
+from blueprints.services import services
+
+# A streamed turn keeps a thread while it waits for the model. Threads start only as they are needed.
+THREADS = 600
+
+
+def run_server(app: Flask, host: str, port: int, workers: int, announce: Callable[[str], None]) -> None:
+    """Blocks until stopped. `announce` gets the address once it takes connections; port 0 picks a free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        reason = (error.strerror or str(error)).partition(" (")[0]
+        raise SettingsError(f"Cannot listen on {host}:{port}: {reason}. Choose another with --port.") from error
+    port = listener.getsockname()[1]
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = f"http://[{shown}]:{port}" if family == socket.AF_INET6 else f"http://{shown}:{port}"
+    if sys.platform == "win32":
+        listener.close()
+        run_cheroot(app, host, port, lambda: announce(address))
+    else:
+        announce(address)
+        _run_gunicorn(app, listener, workers)
+
+
+def run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> None:
+    from cheroot.wsgi import Server
+
+    # cheroot starts all its threads at once and never adds more.
+    server = Server((host, port), app, numthreads=100, request_queue_size=512)
+    server.prepare()
+    ready()
+    try:
+        server.serve()
+    finally:
+        server.stop()
+
+
+def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
+    from gunicorn.app.base import BaseApplication
+
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": workers,
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "graceful_timeout": 10,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+    }
+
+    class Application(BaseApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Flask:
+            return app
+
+    # A connection must not cross a fork.
+    services(app).database.engine.dispose()
+    Application().run()
