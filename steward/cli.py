@@ -10,6 +10,7 @@ from models.database import DatabaseUnavailableError
 from records.errors import RefusedError
 from steward.commands.apply import apply
 from steward.commands.ask import ask
+from steward.commands.demo import demo
 from steward.commands.serve import serve
 from steward.commands.user import user
 
@@ -20,7 +21,7 @@ def steward() -> None:
     """Ask about your records in plain English, and change them safely."""
 
 
-for command in (serve, apply, user, ask):
+for command in (demo, serve, apply, user, ask):
     steward.add_command(command)
 
 

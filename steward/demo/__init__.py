@@ -1,0 +1,74 @@
+"""The sample company: a wholesaler of café supplies with two branches, each a tenant."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from accounts.principals import console_principal
+from accounts.tenancy import Address
+from accounts.users import NewUser, add_user
+from blueprints.services import SampleUser, Services
+from models import jsontext
+from records.document import read_document
+from records.principal import DOMAIN_ADMIN
+from records.store import apply_document
+from steward.demo.generator import Generator
+
+# For the API. It opens nothing but the demo's own database, which is thrown away when the demo stops.
+PASSWORD = "steward-demo"
+
+_CUSTOMERS = {"harbor": 140, "summit": 40}
+
+
+@dataclass(frozen=True)
+class _Account:
+    sample: SampleUser
+    role: str
+    tenant: str
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+_ACCOUNTS = (
+    _Account(
+        SampleUser("admin@harbor.example", "Administrator", "Everything at the Harbor branch, costs and margins too."),
+        DOMAIN_ADMIN,
+        "harbor",
+    ),
+    _Account(
+        SampleUser(
+            "sales@harbor.example", "Sales, North", "Northern customers and their orders. No costs, no tickets."
+        ),
+        "sales",
+        "harbor",
+        {"region": "North"},
+    ),
+    _Account(
+        SampleUser("support@harbor.example", "Support", "Their own tickets, and customers without credit limits."),
+        "support",
+        "harbor",
+    ),
+    _Account(
+        SampleUser(
+            "sales@summit.example", "Sales at Summit", "Another tenant: the same role, and none of the same records."
+        ),
+        "sales",
+        "summit",
+        {"region": "Central"},
+    ),
+)
+
+SAMPLE_USERS = tuple(account.sample for account in _ACCOUNTS)
+
+
+def build_company(services: Services) -> None:
+    """Fills an empty database, through the same checks as any other write."""
+    document = read_document(jsontext.loads((Path(__file__).parent / "company.json").read_bytes()))
+    with services.database.write() as session:
+        for account in _ACCOUNTS:
+            new = NewUser(
+                account.sample.email, account.role, PASSWORD, account.sample.label, attributes=account.attributes
+            )
+            user = add_user(session, Address(tenant=account.tenant), new)
+        apply_document(session, user.domain_id, document)
+        for tenant, customers in _CUSTOMERS.items():
+            writer = services.records.writer(session, console_principal(session, Address(tenant=tenant)))
+            Generator(writer, [f"support@{tenant}.example", f"returns@{tenant}.example"]).fill(customers)
