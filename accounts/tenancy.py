@@ -1,11 +1,14 @@
 """Domains, projects and tenants come into being when they are first mentioned."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from models.base import Base
 from models.tenancy import Domain, Project, Tenant
 from records.errors import InvalidError, quoted
 
@@ -13,7 +16,7 @@ DEFAULT_DOMAIN = "default"
 DEFAULT_PROJECT = "default-project"
 DEFAULT_TENANT = "default-tenant"
 
-_Row = TypeVar("_Row", Domain, Project, Tenant)
+_Row = TypeVar("_Row", bound=Base)
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,14 @@ def checked_name(kind: str, name: str) -> str:
 
 def _ensure(session: Session, model: type[_Row], name: str, **parent: int) -> _Row:
     checked_name(model.__name__.lower(), name)
-    row = session.scalar(select(model).filter_by(name=name, **parent))
-    if row is None:
-        row = model(name=name, **parent)
-        session.add(row)
-        session.flush()
-    return row
+    return found_or_added(session, model, {"name": name, **parent})
+
+
+def found_or_added(session: Session, model: type[_Row], key: dict[str, object], **values: object) -> _Row:
+    """`key` is unique, so where two transactions add the row at once, the later one finds the earlier's."""
+    finding = select(model).filter_by(**key)
+    if (row := session.scalar(finding)) is not None:
+        return row
+    with suppress(IntegrityError), session.begin_nested():
+        session.add(model(**key, **values))
+    return session.scalars(finding).one()

@@ -7,10 +7,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import exists, select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from accounts.passwords import hash_password
-from accounts.tenancy import Address, checked_name, ensure_tenant
+from accounts.tenancy import Address, checked_name, ensure_tenant, found_or_added
 from models.tenancy import User
 from records.errors import ConflictError, InvalidError, quoted
 from records.names import fold
@@ -39,8 +40,6 @@ def add_user(session: Session, address: Address, new: NewUser) -> User:
     for name, value in new.attributes.items():
         _check_attribute(name, value)
     domain, tenant = ensure_tenant(session, address)
-    if session.scalar(select(User.id).filter_by(domain_id=domain.id, email=email)):
-        raise ConflictError(f"{email} is already a user of the domain {domain.name}.")
     user = User(
         domain_id=domain.id,
         tenant_id=tenant.id,
@@ -51,26 +50,17 @@ def add_user(session: Session, address: Address, new: NewUser) -> User:
         timezone=time_zone(new.timezone).key,
         attributes=dict(new.attributes),
     )
-    session.add(user)
-    session.flush()
+    try:
+        with session.begin_nested():
+            session.add(user)
+    except IntegrityError as error:
+        raise ConflictError(f"{email} is already a user of the domain {address.domain}.") from error
     return user
 
 
 def console_user(session: Session, domain_id: int, tenant_id: int) -> User:
-    user = session.scalar(select(User).filter_by(domain_id=domain_id, email=CONSOLE))
-    if user is None:
-        user = User(
-            domain_id=domain_id,
-            tenant_id=tenant_id,
-            email=CONSOLE,
-            full_name="Command line",
-            role=DOMAIN_ADMIN,
-            timezone="UTC",
-            attributes={},
-        )
-        session.add(user)
-        session.flush()
-    return user
+    details = {"full_name": "Command line", "role": DOMAIN_ADMIN, "timezone": "UTC", "attributes": {}}
+    return found_or_added(session, User, {"domain_id": domain_id, "email": CONSOLE}, tenant_id=tenant_id, **details)
 
 
 def has_users(session: Session) -> bool:

@@ -31,6 +31,8 @@ def find_conversation(
     session: Session, principal: Principal, session_id: str, *, lock: bool = False
 ) -> Conversation | None:
     """None if no one has used the id. Someone else's conversation raises, as a missing one does elsewhere."""
+    if "\0" in session_id:
+        raise _missing(session_id)
     conversation = session.get(Conversation, session_id, with_for_update={"key_share": True} if lock else None)
     if conversation and (conversation.user_id, conversation.tenant_id) != (principal.user_id, principal.tenant.id):
         raise _missing(session_id)

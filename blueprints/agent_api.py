@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Response
-from pydantic import Field, StrictBool
+from pydantic import Field, StrictBool, model_validator
 
 from agent.approval import Answer
 from agent.events import Event
@@ -45,6 +45,14 @@ class Confirm(Body):
 class Invoke(Body):
     arguments: dict[str, Any] | None = None
     parameters: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _filters_are_inside(cls, body: dict[str, Any]) -> dict[str, Any]:
+        """Other keys are ignored, but ignoring this one would answer with every record."""
+        if "filters" in body:
+            raise ValueError('"filters" goes inside "arguments"')
+        return body
 
 
 @blueprint.before_request

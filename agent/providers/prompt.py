@@ -1,5 +1,6 @@
 """What every language model is told, whichever server it is behind."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ def result_text(result: Result) -> str:
 
 def read_call(name: str, arguments: str | Arguments) -> ToolCall:
     """Arguments that cannot be read make a call that never runs."""
+    # The name goes back in the history, where a server refuses one that no tool could have.
+    name = re.sub(r"[^a-zA-Z0-9_-]", "-", name)[:64] or "unnamed"
     try:
         given = jsontext.loads(arguments or "{}") if isinstance(arguments, str) else jsontext.plain(arguments)
     except ValueError as error:
