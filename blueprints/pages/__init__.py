@@ -1,0 +1,23 @@
+"""What people see in a browser."""
+
+from flask import Flask
+
+from blueprints.pages import chat, dashboard, record_list, sign_in
+from blueprints.pages.listing import list_url
+from blueprints.services import services
+
+
+def init_app(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.add_template_global(list_url)
+    app.add_template_filter("{:,}".format, "thousands")
+    app.add_template_filter(_sentence, "sentence")
+    for part in (sign_in, dashboard, record_list, chat):
+        app.register_blueprint(part.blueprint)
+    if services(app).sample_users:
+        app.register_blueprint(sign_in.samples)
+
+
+def _sentence(words: str) -> str:
+    """Unlike Jinja's `capitalize`, leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]

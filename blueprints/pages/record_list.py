@@ -1,0 +1,26 @@
+"""/records/<entity>: the record list."""
+
+from flask import Blueprint, render_template, request
+
+from blueprints import identity
+from blueprints.pages.forms import read_form
+from blueprints.pages.listing import LONGEST_SEARCH, Selection, listing, readable_entity
+from blueprints.pages.shell import render_page
+from records.errors import InvalidError
+
+blueprint = Blueprint("record_list", __name__)
+
+
+@blueprint.get("/records/<name>")
+def show(name: str) -> tuple[str, int]:
+    view = identity.view()
+    entity = readable_entity(view, name)
+    try:
+        found, refusal = listing(view, entity, read_form(Selection)), ""
+    except InvalidError as error:
+        found, refusal = None, str(error)
+    context = {"entity": entity, "listing": found, "refusal": refusal, "longest_search": LONGEST_SEARCH}
+    status = 422 if refusal else 200
+    if "HX-Request" in request.headers:
+        return render_template("records/update.html", **context), status
+    return render_page("records/list.html", view, **context), status

@@ -1,0 +1,1 @@
+document.getElementById("timezone").value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
