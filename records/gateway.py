@@ -25,21 +25,29 @@ class Records:
         self._catalogs: dict[int, Catalog] = {}
 
     def view(self, principal: Principal) -> View:
-        catalog = self._catalogs.get(principal.domain.id)
-        if catalog is None or catalog.revision != principal.revision:
-            with self.database.read() as session:
-                catalog = self._catalog(session, principal, lock=False)
-        return View(self.database.read, self._guard(catalog, principal))
+        return View(self.database.read, self.guard(principal))
 
     def writer(self, session: Session, principal: Principal) -> Writer:
         """Joins a transaction from `Database.write`, under the schemas and policies in force in it.
 
         Until it ends, no one else writes to the tenant's records or changes the domain's schemas.
         """
+        return Writer(session, self.locked_guard(session, principal))
+
+    def guard(self, principal: Principal) -> Guard:
+        """What stands behind a view. Like `locked_guard`, it is for `records/` alone."""
+        catalog = self._catalogs.get(principal.domain.id)
+        if catalog is None or catalog.revision != principal.revision:
+            with self.database.read() as session:
+                catalog = self._catalog(session, principal, lock=False)
+        return self._guard(catalog, principal)
+
+    def locked_guard(self, session: Session, principal: Principal) -> Guard:
+        """What stands behind a writer, with a writer's locks."""
         catalog = self._catalog(session, principal, lock=True)
         if not self.database.is_sqlite:
             session.execute(select(Tenant.id).filter_by(id=principal.tenant.id).with_for_update(key_share=True))
-        return Writer(session, self._guard(catalog, principal))
+        return self._guard(catalog, principal)
 
     def _guard(self, catalog: Catalog, principal: Principal) -> Guard:
         return Guard(catalog, principal, self.clock().astimezone(principal.timezone))

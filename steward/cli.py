@@ -11,6 +11,7 @@ from records.errors import RefusedError
 from steward.commands.apply import apply
 from steward.commands.ask import ask
 from steward.commands.demo import demo
+from steward.commands.import_ import import_
 from steward.commands.serve import serve
 from steward.commands.user import user
 
@@ -21,7 +22,7 @@ def steward() -> None:
     """Ask about your records in plain English, and change them safely."""
 
 
-for command in (demo, serve, apply, user, ask):
+for command in (demo, serve, apply, import_, user, ask):
     steward.add_command(command)
 
 

@@ -1,0 +1,163 @@
+"""One import, from its first staged row to its commit."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from models.tenancy import Domain
+from records.change import Origin
+from records.dialects import is_sqlite
+from records.document import AppDocument, SchemaDocument
+from records.entities import build_entities
+from records.errors import ConflictError, DeniedError, InvalidError, quoted
+from records.gateway import Records
+from records.loading.checks import Checks
+from records.loading.publishing import Loaded, Publication
+from records.loading.rights import Mode, check_rights
+from records.loading.staging import Source, Stage
+from records.principal import Principal
+from records.rows import Guard
+from records.schema import Entity
+from records.store import apply_document, merged_schemas
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Of one field's different values, how many another field has, and how many it lacks."""
+
+    found: int
+    missing: int
+    first_missing: str | None
+
+
+@contextmanager
+def open_loader(records: Records, principal: Principal) -> Iterator["Loader"]:
+    with records.database.connect() as connection:
+        try:
+            yield Loader(records, connection, principal)
+        finally:
+            # Closed rather than pooled, so that its temporary tables go too.
+            connection.invalidate()
+
+
+class Loader:
+    """Nothing is stored, or locked, before `publish`."""
+
+    def __init__(self, records: Records, connection: sa.Connection, principal: Principal) -> None:
+        self._records = records
+        self._connection = connection
+        self._guard = records.guard(principal)
+        self._defined: dict[str, SchemaDocument] = {}
+        self._stages: dict[str, Stage] = {}
+        self._numbers = count(1)
+        # The stored entities that the principal sees, and for an administrator their schemas.
+        self.entities: Mapping[str, Entity] = self._guard.shape.entities
+        self.schemas = {name: self._guard.catalog.schemas[name] for name in self.entities if principal.is_admin}
+
+    def define(self, schema: SchemaDocument) -> None:
+        """Has `publish` add or update a schema."""
+        hidden = schema.entity in self._guard.catalog.schemas and schema.entity not in self.schemas
+        if hidden or not self._guard.principal.is_admin:
+            raise DeniedError(f"There is no entity {quoted(schema.entity)} for you to load, and you may not create it.")
+        self._defined[schema.entity] = schema
+
+    def stage(self, name: str, sources: Sequence[Source], mode: Mode) -> None:
+        """Reads an entity's rows, in place of any staged for it before, and refuses the first that does not fit."""
+        fields, key = sources[0].headers, mode.key
+        is_stored = name in self._guard.catalog.entities
+        if is_stored:
+            check_rights(self._guard, name, fields, mode)
+        entities = build_entities(merged_schemas(self._guard.catalog.schemas, self._defined.values()).values())
+        stage = Stage(self._connection, f"staged_{next(self._numbers)}", entities[name], sources, mode, self._guard.now)
+        with self._transaction():
+            if is_stored:
+                Checks(self._connection, self._guard, stage).choice_was_made()
+            stage.fill()
+            if key is not None:
+                stage.index(key)
+                if found := stage.first(key, stage.cell(key).key.is_(None)):
+                    raise InvalidError(f"{stage.place(found[0], key)}: it is empty, and every row needs a key.")
+                stage.refuse_repeats(key, "A key names one row.")
+            for field in stage.fields:
+                if stage.entity.fields[field].unique:
+                    stage.refuse_repeats(field, f"{field} is unique.")
+        self._stages[name] = stage
+
+    def has_repeats(self, entity: str, field: str) -> bool:
+        """Among the staged rows."""
+        with self._transaction():
+            return self._stages[entity].has_repeats(field)
+
+    def overlap(self, entity: str, field: str, target: str, key: str) -> Overlap:
+        """Compares two fields of text or whole numbers, as they will be once the import is published."""
+        held, keys = self._values(entity, field), self._values(target, key)
+        if isinstance(held.c[0].type, sa.Text) != isinstance(keys.c[0].type, sa.Text):
+            held, keys = (sa.select(sa.cast(each.c[0], sa.Text).label("key")).subquery() for each in (held, keys))
+        distinct = sa.select(held.c[0]).distinct().cte()
+        missing = sa.except_(sa.select(distinct), sa.select(keys)).subquery()
+        total = sa.select(sa.func.count()).select_from(distinct).scalar_subquery()
+        with self._transaction():
+            row = self._connection.execute(sa.select(total, sa.func.count(), sa.func.min(missing.c[0]))).one()
+        return Overlap(row[0] - row[1], row[1], None if row[2] is None else str(row[2]))
+
+    def publish(self, origin: Origin) -> dict[str, Loaded]:
+        """Schemas, records and journal entries, all or nothing."""
+        with self._records.database.write(self._connection) as session:
+            guard = self._apply_schemas(session)
+            publications = [
+                Publication(session, guard, stage, is_new=name not in self._guard.catalog.entities)
+                for name, stage in self._stages.items()
+            ]
+            for publication in publications:
+                publication.check(self._stages)
+            # Reach depends on the records along a row filter's path, so those are removed last and written first.
+            for publication in sorted(publications, key=lambda each: -each.path_length):
+                publication.remove()
+            for publication in sorted(publications, key=lambda each: each.path_length):
+                publication.write()
+            loaded = [publication.finish(origin) for publication in publications]
+            self._analyze(guard, self._stages)
+        return dict(zip(self._stages, loaded, strict=True))
+
+    def _apply_schemas(self, session: Session) -> Guard:
+        principal = self._guard.principal
+        if self._defined:
+            # Taken whole from the start: two imports that each held it shared would wait for each other.
+            session.execute(sa.select(Domain.id).filter_by(id=principal.domain.id).with_for_update(key_share=True))
+        guard = self._records.locked_guard(session, principal)
+        for name in {*self._stages, *self._defined}:
+            if guard.catalog.schemas.get(name) != self._guard.catalog.schemas.get(name):
+                raise ConflictError(f"The schema of {name} changed during the import. Import again.")
+        if not self._defined:
+            return guard
+        apply_document(session, principal.domain.id, AppDocument(schemas=tuple(self._defined.values())))
+        return self._records.locked_guard(session, principal)
+
+    def _analyze(self, guard: Guard, entities: Collection[str]) -> None:
+        for name in entities:
+            self._connection.exec_driver_sql(f"ANALYZE {guard.catalog.storage(name).layout.table}")
+
+    def _values(self, entity: str, field: str) -> sa.Subquery:
+        parts: list[sa.Select[Any]] = []
+        if is_staged := entity in self._stages and field in self._stages[entity].fields:
+            key = self._stages[entity].cell(field).key
+            parts.append(sa.select(key.label("key")).where(key.is_not(None)))
+        if entity in self.entities and not (is_staged and self._stages[entity].mode.replace):
+            storage = self._guard.catalog.storage(entity)
+            key = storage.cell(self._guard.entity(entity, "read").field(field).name).key
+            reach = self._guard.within_reach(self._connection, entity, storage.table)
+            parts.append(sa.select(key.label("key")).where(key.is_not(None), reach))
+        return sa.union_all(*parts).subquery()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._connection.begin():
+            if is_sqlite(self._connection):
+                # Deferred, and only temporary tables are written, so other writers go on.
+                self._connection.exec_driver_sql("BEGIN")
+            yield

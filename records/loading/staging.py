@@ -1,0 +1,139 @@
+"""One entity's incoming rows in a temporary table, which takes no write lock and vanishes with its connection."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from models.base import RowId
+from records.dialects import is_sqlite
+from records.errors import ConflictError, InvalidError, quoted
+from records.loading.encoding import CellError, Encoder
+from records.loading.rights import Mode
+from records.rows import decode
+from records.schema import Entity
+from records.storage import Cell, Layout, Storage, record_uuids
+
+# A staged row's id is its source's number times this, plus its row in that source.
+_ROWS_A_SOURCE = 2**32
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows, column by column. Each cell is spelled as `coerce` reads it, and "" is empty."""
+
+    rows: Sequence[int]
+    columns: Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or a sheet. `headers` has what it calls each field, for messages."""
+
+    name: str
+    headers: Mapping[str, str]
+    batches: Iterable[Batch]
+
+
+class Stage:
+    def __init__(
+        self,
+        connection: sa.Connection,
+        table: str,
+        entity: Entity,
+        sources: Sequence[Source],
+        mode: Mode,
+        now: datetime,
+    ) -> None:
+        """Every source has the same fields, and the key is one of them."""
+        self.mode = mode
+        self.entity = entity
+        self.fields = tuple(sources[0].headers)
+        self.sources = sources
+        self.count = 0
+        self._connection = connection
+        self._now = now
+        # A field that holds a reference is indexed, so it has the same limit of length as a unique one.
+        fields = {
+            name: replace(entity.fields[name], unique=True) if entity.reference_in(name) else entity.fields[name]
+            for name in ("uuid", *self.fields)
+        }
+        self._storage = Storage(0, replace(entity, fields=fields), Layout(table, {}).with_new_columns(fields))
+        columns = (column for field in fields.values() for column in self._storage.columns_for(field))
+        row = sa.Column("id", RowId, primary_key=True, autoincrement=False)
+        self.table = sa.Table(table, sa.MetaData(), row, *columns, prefixes=["TEMPORARY"])
+        self._repeats: dict[str, bool] = {}
+
+    def fill(self) -> None:
+        self.table.create(self._connection)
+        encoders = {name: Encoder(self._storage, name, self._now) for name in self.fields}
+        uuids = record_uuids()
+        for number, source in enumerate(self.sources):
+            for batch in source.batches:
+                ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows
+                columns = {"id": ids, self._storage.layout.columns["uuid"]: list(islice(uuids, len(ids)))}
+                for name, texts in batch.columns.items():
+                    try:
+                        columns |= encoders[name].encode(texts)
+                    except CellError as error:
+                        raise InvalidError(f"{self.place(ids[texts.index(error.text)], name)}: {error}") from error
+                self._insert(columns)
+                self.count += len(ids)
+        if not is_sqlite(self._connection):
+            self._connection.exec_driver_sql(f"ANALYZE {self.table.name}")
+
+    def cell(self, name: str) -> Cell:
+        return self._storage.cell(name, self.table)
+
+    def columns(self, name: str) -> list[sa.Column[Any]]:
+        """In the order of `Storage.columns_for`."""
+        return [self.table.c[column.name] for column in self._storage.columns_for(self._storage.entity.fields[name])]
+
+    def index(self, name: str) -> None:
+        sa.Index(f"{self.table.name}_key", self.cell(name).key).create(self._connection)
+
+    def place(self, row_id: int, name: str | None = None) -> str:
+        number, row = divmod(row_id, _ROWS_A_SOURCE)
+        source = self.sources[number]
+        column = f", column {quoted(source.headers[name])}" if name in source.headers and name else ""
+        return f"{source.name}, row {row}{column}"
+
+    def first(self, name: str, *conditions: sa.ColumnElement[bool]) -> tuple[int, Any] | None:
+        """The id of the first row that meets the conditions, and its value in the field."""
+        cell = self.cell(name)
+        finding = sa.select(cell.stored, self.table.c.id).where(*conditions).order_by(self.table.c.id).limit(1)
+        row = self._connection.execute(finding).first()
+        return None if row is None else (row[1], decode({name: cell}, [row], self._now)[0][name])
+
+    def has_repeats(self, name: str) -> bool:
+        if name not in self._repeats:
+            self._repeats[name] = self._connection.execute(self._repeated(name).limit(1)).first() is not None
+        return self._repeats[name]
+
+    def refuse_repeats(self, name: str, reason: str) -> None:
+        key = self.cell(name).key
+        if self.has_repeats(name) and (found := self.first(name, key.in_(self._repeated(name).correlate(None)))):
+            earlier, value = found
+            same = sa.select(key).where(self.table.c.id == earlier).correlate(None).scalar_subquery()
+            later, _ = self.first(name, key == same, self.table.c.id > earlier) or found
+            raise ConflictError(
+                f"{self.place(later, name)}: {quoted(value)} is also in {self.place(earlier)}. {reason}"
+            )
+
+    def _repeated(self, name: str) -> sa.Select[Any]:
+        key = self.cell(name).key
+        return sa.select(key).where(key.is_not(None)).group_by(key).having(sa.func.count() > 1)
+
+    def _insert(self, columns: Mapping[str, Sequence[Any]]) -> None:
+        # Straight to the driver, for speed. Table and column names are Steward's own numbering.
+        target, rows = f"{self.table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)
+        if is_sqlite(self._connection):
+            self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", [*rows])
+            return
+        driver: Any = self._connection.connection.driver_connection
+        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
