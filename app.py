@@ -18,8 +18,9 @@ from sqlalchemy.exc import ArgumentError
 
 from accounts.sign_ins import SignIns
 from agent.providers.base import Provider
+from agent.providers.builtin import BuiltinProvider
 from agent.runner import Runner
-from blueprints import admin_api, agent_api, auth_api, errors, identity, protection
+from blueprints import admin_api, agent_api, auth_api, errors, identity, pages, protection
 from blueprints.exchange import MAX_BODY_BYTES
 from blueprints.services import SampleUser, Services
 from models.base import utc_now
@@ -80,7 +81,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         sample_users=settings.sample_users,
     )
 
-    for part in (errors, protection, identity):
+    for part in (errors, protection, identity, pages):
         part.init_app(app)
     app.register_blueprint(auth_api.blueprint)
     app.register_blueprint(admin_api.blueprint)
@@ -92,7 +93,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
 
 def _providers(settings: Settings) -> dict[str, Provider]:
     """The first one answers unless a request names another."""
-    providers: list[Provider] = []
+    providers: list[Provider] = [BuiltinProvider()]
     if settings.mistral_key:
         # Imported late: the SDK takes half a second to load.
         from agent.providers.mistral import MistralProvider

@@ -1,0 +1,94 @@
+"""General English, read once from `english.toml`."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from agent.lexicon.tokens import tokenize
+
+Meaning = TypeVar("Meaning")
+Words = tuple[str, ...]
+
+
+class Phrases(Generic[Meaning]):
+    """Finds phrases among words, overlapping ones too."""
+
+    def __init__(self) -> None:
+        self._meanings: dict[Words, list[Meaning]] = {}
+        self._longest = 0
+
+    def add(self, words: Words, meaning: Meaning) -> None:
+        self._meanings.setdefault(words, []).append(meaning)
+        self._longest = max(self._longest, len(words))
+
+    def get(self, words: Words) -> Sequence[Meaning]:
+        return self._meanings.get(words, ())
+
+    def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, Meaning]]:
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + self._longest, len(words)) + 1):
+                for meaning in self.get(tuple(words[start:end])):
+                    yield start, end, meaning
+
+
+@dataclass(frozen=True)
+class English:
+    """The file says what each table holds. `phrases` gives a word class, and a meaning within it."""
+
+    phrases: Phrases[tuple[str, str]]
+    vocabulary: frozenset[str]
+    function_words: frozenset[str]
+    synonyms: Mapping[Words, Sequence[Words]]
+    same_values: Mapping[Words, Sequence[Words]]
+    name_endings: Sequence[str]
+    name_beginnings: Sequence[str]
+    negative_prefixes: Sequence[str]
+    abbreviations: Sequence[str]
+    months: Sequence[str]
+    weekdays: Sequence[str]
+    irregular_participles: Sequence[str]
+    numbers: Mapping[str, int]
+    multipliers: Mapping[str, int]
+    verbs: Mapping[str, Sequence[str]]
+    events: Mapping[str, Sequence[str]]
+    roles: Mapping[str, Sequence[str]]
+    scales: Mapping[str, Sequence[str]]
+
+    def is_participle(self, word: str) -> bool:
+        return (len(word) > 4 and word.endswith("ed")) or word in self.irregular_participles
+
+    def is_a(self, word: str, *classes: str) -> bool:
+        return any(name in classes for name, _ in self.phrases.get((word,)))
+
+
+@cache
+def english() -> English:
+    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    classes = {name: {"": members} for name, members in tables.pop("words").items()} | tables.pop("meanings")
+    phrases, vocabulary = Phrases[tuple[str, str]](), set[str]()
+    for name, meanings in classes.items():
+        for meaning, members in meanings.items():
+            for member in members:
+                words = tuple(token.word for token in tokenize(member))
+                phrases.add(words, (name, meaning))
+                vocabulary.update(words)
+    small = ("article", "is", "that", "with", "and", "or", "not", "at", "all", "comma", "their", "my", "me")
+    return English(
+        phrases=phrases,
+        vocabulary=frozenset(vocabulary),
+        function_words=frozenset(word for name in small for word in classes[name][""] if " " not in word),
+        synonyms=_others(tables.pop("synonyms")),
+        same_values=_others(tables.pop("same_values")),
+        **tables,
+    )
+
+
+def _others(groups: Iterable[Sequence[str]]) -> dict[Words, list[Words]]:
+    others: dict[Words, list[Words]] = {}
+    for group in groups:
+        for member in group:
+            others.setdefault(tuple(member.split()), []).extend(tuple(each.split()) for each in group if each != member)
+    return others

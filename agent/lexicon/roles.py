@@ -1,0 +1,102 @@
+"""What an entity's fields are for, judged by the general English in their names."""
+
+from collections.abc import Iterable
+
+from agent.lexicon.english import english
+from agent.lexicon.names import core_words
+from agent.lexicon.tokens import name_words
+from records.names import singular
+from records.schema import Entity, Field
+
+
+def has_role(field: Field, role: str) -> bool:
+    return not set(name_words(field.label)).isdisjoint(english().roles[role])
+
+
+def states(field: Field, *roles: str) -> tuple[str, ...]:
+    """The field's listed values that have one of the roles."""
+    words = {word for role in roles for word in english().roles[role]}
+    return tuple(value for value in field.values if " ".join(name_words(str(value))) in words)
+
+
+def plain_fields(entity: Entity) -> list[Field]:
+    """Those that hold the record's own facts: neither Steward's, nor a reference."""
+    return [field for field in entity.fields.values() if not (field.automatic or entity.reference_in(field.name))]
+
+
+def key_fields(entity: Entity) -> list[Field]:
+    """Those that "order 7" may mean."""
+    own = {singular(word) for word in name_words(entity.label)}
+    return [
+        field
+        for field in plain_fields(entity)
+        if field.type in ("integer", "string") and not field.is_list
+        for *rest, last in [name_words(field.label)]
+        if (last in english().roles["key"] and own.issuperset(map(singular, rest)))
+        or (field.type == "integer" and field.unique)
+    ]
+
+
+def name_fields(entity: Entity) -> list[Field]:
+    """Those that "called X" fills: one, or a first and a last name."""
+    keys = key_fields(entity)
+    titles = [entity.fields[name] for name in entity.title_fields]
+    if titles and all(field.is_text and field not in keys for field in titles):
+        return titles
+    named = [field for field in plain_fields(entity) if field.is_text and field.name.lower() in english().roles["name"]]
+    return named[:1] or [field for field in titles if field.is_text]
+
+
+def identifying_fields(entity: Entity) -> list[Field]:
+    """The text fields by whose value people point at one record."""
+    unique = [field for field in plain_fields(entity) if field.unique]
+    titles = [entity.fields[name] for name in entity.title_fields]
+    fields = (*name_fields(entity), *titles, *key_fields(entity), *unique)
+    return list({field.name: field for field in fields if field.is_text}.values())
+
+
+def measures(entity: Entity) -> list[Field]:
+    """The numbers that are quantities, not labels."""
+    return [
+        field
+        for field in plain_fields(entity)
+        if field.is_number and not field.unique and name_words(field.label)[-1] not in english().roles["key"]
+    ]
+
+
+def on_scale(fields: Iterable[Field], scale: str) -> list[Field]:
+    """The fields that an adjective on this scale measures. Several are equally likely."""
+    named = [(field, name_words(field.label)) for field in fields]
+    for word in english().scales[scale]:
+        found = [field for field, words in named if words == (word,)] or [f for f, words in named if word in words]
+        if found:
+            return found
+    return []
+
+
+def dates(entity: Entity) -> list[Field]:
+    return [field for field in plain_fields(entity) if field.is_time]
+
+
+def main_dates(entity: Entity) -> list[Field]:
+    """The dates on which a record itself happened, which "orders in March" means."""
+    own = tuple(singular(word) for word in name_words(entity.label))
+    cores = [(field, core_words(field.label)) for field in dates(entity)]
+    if named := [field for field, core in cores if core in (own, own[-1:])]:
+        return named
+    cores = [(field, core[len(own) :] if core[: len(own)] == own else core) for field, core in cores]
+    for word in english().roles["beginning"]:
+        if found := [field for field, core in cores if " ".join(core) == word]:
+            return found
+    return []
+
+
+def owner_fields(entity: Entity) -> list[Field]:
+    """The fields that say whose a record is, the likeliest first."""
+    fields = [
+        field
+        for field in entity.fields.values()
+        if (field.type == "string" and not field.is_list) or entity.reference_in(field.name)
+    ]
+    found = (field for word in english().roles["owner"] for field in fields if word in name_words(field.label))
+    return list({field.name: field for field in found}.values())

@@ -1,0 +1,60 @@
+"""A tool's result in a sentence or two. The table is shown beside it."""
+
+import re
+
+from agent.messages import Result, ToolCall
+from records.errors import listed
+from records.grid import grid
+from records.names import in_sentence
+from records.query_json import read_query
+from records.schema import Entity
+from records.view import View
+
+MOST_SPOKEN_FIELDS = 3
+
+_LIMIT = re.compile(r", first [0-9]+( only)?$")
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
+
+
+def answer(view: View, entity: Entity | None, call: ToolCall, result: Result) -> str:
+    if result.get("rejected"):
+        words = "Nothing was changed."
+    elif not result.get("success") or entity is None:
+        words = str(result.get("error") or "That is done.")
+    elif result["operation"] in _DONE:
+        words = _written(entity, result)
+    else:
+        words = _found(view, entity, call, result)
+    if result.get("user_note"):
+        words += " I have not acted on your note. If it asks for something, send it as a message."
+    return words
+
+
+def _written(entity: Entity, result: Result) -> str:
+    total = result["total"]
+    which = f'{entity.noun()} "{entity.title(result["items"][0])}"' if total == 1 else entity.counted(total)
+    words = f"{_DONE[result['operation']]} {which}{', with your edits' * ('edited_by_user' in result)}."
+    if ignored := [
+        in_sentence(entity.fields[name].label) for name in result["ignored_fields"] if name in entity.fields
+    ]:
+        words += f" You cannot set {listed(ignored)}, so {'it was' if len(ignored) == 1 else 'they were'} left out."
+    return words
+
+
+def _found(view: View, entity: Entity, call: ToolCall, result: Result) -> str:
+    total, count = result["total"], result["count"]
+    # The reading begins with the plural noun, which here has to agree with a number.
+    which = _LIMIT.sub("", result.get("reading", "").removeprefix(entity.noun(2)))
+    if not total:
+        return f"There are no {entity.noun(2)}{which}."
+    if not count:
+        return f"There {'is' if total == 1 else 'are'} {entity.counted(total)}{which}."
+    if count < total:
+        words = f"Showing {count:,} of {entity.counted(total)}{which}."
+    else:
+        words = f"Found {entity.counted(total)}{which}."
+    if count == 1 and 0 < len(call.arguments.get("select", ())) <= MOST_SPOKEN_FIELDS:
+        table = grid(view, read_query(entity, call.arguments), result["items"])
+        cells = zip(table.columns, table.rows[0].cells, strict=True)
+        words += "".join(f" {column.label}: {cell or 'empty'}".removesuffix(".") + "." for column, cell in cells)
+    return words

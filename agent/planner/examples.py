@@ -1,0 +1,95 @@
+"""Questions to start from, made from the names in a view."""
+
+from collections.abc import Iterator
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+from agent.lexicon import roles
+from agent.lexicon.tokens import name_words
+from agent.planner.lattice import Sentence
+from agent.planner.readings import Attempt
+from agent.planner.scoring import scorer
+from records.names import in_sentence
+from records.policy import Shape
+from records.schema import Entity
+from records.view import View
+
+MOST_EXAMPLES = 4
+
+_examples: WeakKeyDictionary[Shape, list[str]] = WeakKeyDictionary()
+
+
+def example_questions(view: View) -> list[str]:
+    """Up to four questions that the planner answers for this view, each of another kind. No record is read."""
+    if view.shape not in _examples:
+        _examples[view.shape] = _chosen(view)
+    return list(_examples[view.shape])
+
+
+def _chosen(view: View) -> list[str]:
+    # An entity with no name of its own usually only links two others.
+    entities = sorted(view.readable, key=lambda entity: not entity.title_fields)[:12]
+    questions: list[str] = []
+    for kind in (_by_state, _ranked, _by_date, _newest, _with_blank, _counted, _listed):
+        for entity in entities:
+            asked = (question for question in islice(kind(entity, _noun(view, entity)), 2))
+            if question := next((each for each in asked if _is_answered(view, entity, each)), None):
+                questions.append(question)
+                entities.remove(entity)
+                entities.append(entity)
+                break
+        if len(questions) == MOST_EXAMPLES:
+            break
+    return questions
+
+
+def _noun(view: View, entity: Entity) -> str:
+    has_namesake = sum(other.label == entity.label for other in view.shape.entities.values()) > 1
+    return f"{entity.namespace} " * has_namesake + entity.noun(2)
+
+
+def _is_answered(view: View, entity: Entity, question: str) -> bool:
+    scores = sorted(
+        {
+            edge.value: scorer().score(edge.features)
+            for edge in Attempt(Sentence(question, view), entity).whole("REQUEST")
+        }.values(),
+        reverse=True,
+    )
+    return bool(scores) and scores[0] > scorer().abstain and all(scores[0] - s >= scorer().margin for s in scores[1:])
+
+
+def _by_state(entity: Entity, noun: str) -> Iterator[str]:
+    for field in roles.plain_fields(entity):
+        if field.values and roles.has_role(field, "status"):
+            yield f"How many {noun} are {' '.join(name_words(str(field.default or field.values[0])))}?"
+
+
+def _ranked(entity: Entity, noun: str) -> Iterator[str]:
+    measures = roles.measures(entity)
+    for field in roles.on_scale(measures, "amount") or [each for each in measures if each.type != "integer"]:
+        yield f"Top 5 {noun} by {in_sentence(field.label)}"
+
+
+def _by_date(entity: Entity, noun: str) -> Iterator[str]:
+    if any(roles.has_role(field, "deadline") for field in roles.dates(entity)):
+        yield f"Which {noun} are overdue?"
+
+
+def _newest(entity: Entity, noun: str) -> Iterator[str]:
+    if roles.main_dates(entity):
+        yield f"Show the 10 newest {noun}"
+
+
+def _with_blank(entity: Entity, noun: str) -> Iterator[str]:
+    for field in roles.plain_fields(entity):
+        if field.is_text and not (field.required or field.unique or field.name in entity.title_fields):
+            yield f"Which {noun} have no {in_sentence(field.label)}?"
+
+
+def _counted(entity: Entity, noun: str) -> Iterator[str]:
+    yield f"How many {noun} are there?"
+
+
+def _listed(entity: Entity, noun: str) -> Iterator[str]:
+    yield f"List all {noun}"

@@ -1,0 +1,81 @@
+"""Building filters in the form that reads best when it is put into words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from agent.planner.meanings import Attribute
+from records.query import Condition, Filter, Group, Operator
+
+_OPPOSITES: dict[Operator, Operator] = {"eq": "ne", "ne": "eq", "in": "not_in", "not_in": "in"}
+
+
+def conditions_in(filter_: Filter | None) -> Iterator[Condition]:
+    if isinstance(filter_, Condition):
+        yield filter_
+    elif filter_ is not None:
+        for each in filter_.conditions:
+            yield from conditions_in(each)
+
+
+def conjuncts(filter_: Filter | None) -> tuple[Filter, ...]:
+    if isinstance(filter_, Group) and filter_.op == "and":
+        return filter_.conditions
+    return () if filter_ is None else (filter_,)
+
+
+def members(filter_: Filter) -> tuple[Any, ...]:
+    """Empty unless the filter lists the values that pass."""
+    if not isinstance(filter_, Condition) or filter_.op not in ("eq", "in"):
+        return ()
+    return tuple(filter_.value) if filter_.op == "in" else (filter_.value,)
+
+
+def one_of(path: str, values: Sequence[Any]) -> Condition:
+    distinct = tuple(dict.fromkeys(values))
+    return Condition(path, "eq", distinct[0]) if len(distinct) == 1 else Condition(path, "in", distinct)
+
+
+def any_of(*filters: Filter) -> Filter:
+    parts = [
+        part
+        for each in filters
+        for part in (each.conditions if isinstance(each, Group) and each.op == "or" else [each])
+    ]
+    return Group("or", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def truth(attribute: Attribute, *, holds: bool) -> Condition:
+    """A yes/no field that is empty does not hold."""
+    field = attribute.field
+    if field.type == "integer":
+        return Condition(attribute.path, "gt", 0) if holds else Condition(attribute.path, "eq", 0)
+    if holds or (not attribute.route and (field.required or field.default is not None)):
+        return Condition(attribute.path, "eq", holds)
+    return Condition(attribute.path, "ne", True)
+
+
+def negated(filter_: Filter, attribute: Attribute | None = None) -> Filter:
+    """`attribute` is the field that the filter tests, where the caller knows it."""
+    if isinstance(filter_, Group):
+        return (
+            filter_.conditions[0] if filter_.op == "not" and len(filter_.conditions) == 1 else Group("not", (filter_,))
+        )
+    if attribute is not None and filter_.op != "exists" and filter_ == truth(attribute, holds=True):
+        return truth(attribute, holds=False)
+    if filter_.op == "exists":
+        return replace(filter_, value=not filter_.value)
+    return replace(filter_, op=_OPPOSITES[filter_.op]) if filter_.op in _OPPOSITES else Group("not", (filter_,))
+
+
+def contradict(filters: Sequence[Filter]) -> bool:
+    """Whether one field is required to hold two different values, which no one means."""
+    listed = [each for each in dict.fromkeys(filters) if isinstance(each, Condition) and members(each)]
+    return len({each.path for each in listed}) < len(listed)
+
+
+def rerouted(filter_: Filter, route: str) -> Filter:
+    """A filter on a referred record, as one on that record's own entity."""
+    if isinstance(filter_, Group):
+        return Group(filter_.op, tuple(rerouted(each, route) for each in filter_.conditions))
+    return replace(filter_, path=filter_.path.removeprefix(route))

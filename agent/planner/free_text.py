@@ -1,0 +1,81 @@
+"""Stretches of a message taken as they were typed, each marked with the signs that it swallows something else."""
+
+from collections.abc import Iterator, Sequence
+
+from agent.lexicon import roles
+from agent.lexicon.english import english
+from agent.planner.chart import Edge
+from agent.planner.lattice import Sentence
+from agent.planner.meanings import Text
+from agent.planner.scope import Scope
+
+
+def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[Edge]:
+    tokens, unknown = sentence.tokens, sentence.uncovered(spans)
+    signs = list(_signs(sentence, scope, spans))
+    near = {(span.start, span.end) for span in spans if "stored_near" in span.features}
+    grammar = {span.start for span in spans if span.category not in ("STEM", "BEYOND")} - {
+        span.start for span in spans if span.category == "VALUE" and span.value.kind != "listed"
+    }
+    for start, first in enumerate(tokens):
+        if first.kind == "quoted":
+            yield Edge(start, start + 1, "TEXT", Text(first.text[1:-1], exact=True))
+            continue
+        if not start or start - 1 in unknown or (first.kind == "symbol" and first.text not in "+(#@"):
+            continue
+        for end in range(start + 1, len(tokens) + 1):
+            last, single = tokens[end - 1], end == start + 1
+            if last.kind == "symbol" and last.text not in ")%+":
+                continue
+            text = sentence.words(start, end)
+            if last.word in english().abbreviations and sentence.text[last.end : last.end + 1] == ".":
+                text += "."
+            features = {feature for begin, reach, feature in signs if start < begin and reach <= end}
+            if not single and (last.word in english().function_words and last.text.islower()):
+                features.add("text_ends_in_small_word")
+            if not single and any(s.end == end and s.start > start and s.category == "filler" for s in spans):
+                features.add("text_ends_in_filler")
+            if (start, end) in near:
+                features.add("text_near_stored")
+            value = Text(
+                text,
+                exact=single and first.kind in ("address", "code", "number"),
+                plain=unknown.issuperset(range(start, end)),
+                single=single,
+                opens_with_known_word=start in grammar and first.text.islower(),
+                has_small_words=any(token.text in english().function_words for token in tokens[start:end]),
+            )
+            yield Edge(start, end, "TEXT", value, ("free_text", *sorted(features)))
+
+
+def _signs(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[tuple[int, int, str]]:
+    """Each stretch that may be setting a field of its own, if a text has it anywhere but at its start."""
+    tokens, entity = sentence.tokens, scope.entity
+    has_dates = bool(roles.dates(entity))
+    has_places = any(roles.has_role(field, "place") for field in roles.plain_fields(entity))
+    for span in spans:
+        # A capital makes a word part of a name: Blue Door Cafe.
+        lower = tokens[span.start].text.islower()
+        if span.category == "FIELD" and lower and not span.value.route and "fit_part" not in span.features:
+            yield span.start, span.end + 1, "text_holds_field"
+        is_state = span.category == "VALUE" and span.value.kind == "listed" and not span.value.attribute.route
+        is_date = span.category == "DATE" and has_dates and (lower or tokens[span.start].kind == "code")
+        if (is_state and lower) or is_date or (span.category == "NUMBER" and span.value.unit == "money"):
+            yield span.start, span.end, "text_holds_field"
+    records = {span.start for span in spans if span.category == "VALUE" and span.value.attribute.route}
+    for position, token in enumerate(tokens[:-1]):
+        rest = position + 1 + english().is_a(tokens[position + 1].word, "article")
+        joins = english().is_a(token.word, "with", "and", "comma")
+        if joins and rest < len(tokens) and tokens[rest].text.islower():
+            yield position, rest + 2, "text_holds_field"
+        elif english().is_a(token.word, "in") and has_places:
+            yield position, position + 2, "text_holds_place"
+        elif english().is_a(token.word, "for") and entity.references and position + 1 not in records:
+            if not tokens[position + 1].text.islower():
+                yield position, position + 2, "text_holds_place"
+        elif english().is_a(token.word, "called", "my", "me"):
+            yield position, position + 1, "text_holds_field"
+        if tokens[position + 1].kind in ("address", "quoted"):
+            yield position + 1, position + 2, "text_holds_field"
+        if token.kind == "address":
+            yield position + 1, position + 2, "text_holds_field"

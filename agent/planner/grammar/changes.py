@@ -1,0 +1,256 @@
+"""Updates and deletes, as `Edit` values."""
+
+from decimal import Decimal
+from enum import Enum
+from typing import Any, Literal
+
+from agent.lexicon import roles
+from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.filters import conditions_in, members, negated, rerouted, truth
+from agent.planner.grammar.predicates import keyed
+from agent.planner.meanings import (
+    Adjustment,
+    Assignments,
+    Attribute,
+    Edit,
+    Number,
+    Referred,
+    Selection,
+    Text,
+    Value,
+    When,
+)
+from agent.planner.scope import Scope
+from records.periods import period
+from records.query import Condition, all_of
+
+rules = Grammar()
+
+
+class Word(Enum):
+    YES = "yes"
+    NO = "no"
+    NOTHING = "nothing"
+    ME = "me"
+
+
+Given = Number | When | Text | Value | Word
+GIVEN = "NUMBER|DATE|TEXT|VALUE|WORD"
+
+
+def merged(earlier: Assignments, later: Assignments | None) -> Assignments | None:
+    """None if a field would be set twice."""
+    return earlier + later if later and dict(earlier).keys().isdisjoint(dict(later)) else None
+
+
+def assigned(scope: Scope, attribute: Attribute, given: Given) -> Assignments | None:
+    """None unless the value has the field's type."""
+    field = attribute.field
+    if attribute.route or field.is_json:
+        return None if attribute.route or given is not Word.NOTHING else ((field.name, None),)
+    if given is Word.NOTHING:
+        return ((field.name, None),)
+    value = _referred(scope, attribute, given) if attribute.reference else _plain(scope, attribute, given)
+    return None if value is None else ((field.name, value),)
+
+
+def _plain(scope: Scope, attribute: Attribute, given: Given) -> Any:
+    field = attribute.field
+    match given:
+        case Word.YES | Word.NO if field.type == "boolean":
+            return given is Word.YES
+        case Word.ME if field in roles.owner_fields(scope.entity) and (found := scope.user_in(attribute)):
+            return found[1]
+        case Number() if field.is_number and (given.unit != "percent" or roles.has_role(field, "percent")):
+            return given.value
+        case When() if field.is_time:
+            spelled = (roles.has_role(field, "future") and given.ahead) or given.spelled
+            days = period(spelled, scope.view.now.date())
+            return days.first.isoformat() if days and days.first == days.last else None
+        case Text() if field.is_text and not field.values:
+            return given.text
+        case Value() if given.attribute.path == attribute.path and given.kind == "listed":
+            return (state(scope, given) or (("", None),))[0][1]
+    return None
+
+
+def _referred(scope: Scope, attribute: Attribute, given: Given) -> Referred | None:
+    route, target = attribute.onward or "", scope.target(attribute)
+    if isinstance(given, Value) and given.kind == "name" and given.attribute.route == route:
+        return Referred(rerouted(given.filter, route))
+    if isinstance(given, Number) and target and (keys := keyed(target, "", Condition("", "eq", given))):
+        return Referred(keys[0])
+    if given is Word.ME and (found := scope.user_in(attribute)):
+        return Referred(Condition(found[0].removeprefix(route), "eq", found[1]))
+    return None
+
+
+@rules.rule("STATE", "VALUE")
+def state(scope: Scope, value: Value) -> Assignments | None:
+    """What makes a record pass the value's test, where just one value does."""
+    attribute, field = value.attribute, value.attribute.field
+    if attribute.route or value.kind == "name" or field.is_list:
+        return None
+    if not field.values and value.kind == "listed":
+        if next(conditions_in(value.filter)).op == "exists":
+            return ((field.name, None),)
+        holds = value.filter == truth(attribute, holds=True)
+        return ((field.name, holds if field.type == "boolean" else int(holds)),)
+    excluded = members(negated(value.filter))
+    passing = members(value.filter) or [each for each in field.values if excluded and each not in excluded]
+    return ((field.name, passing[0]),) if len(passing) == 1 else None
+
+
+@rules.rule("STATE", "not VALUE")
+def _opposite_state(scope: Scope, value: Value) -> Assignments | None:
+    return state(scope, Value(value.attribute, negated(value.filter, value.attribute), value.kind))
+
+
+@rules.rule("STATE", "VALUE FIELD", "field_named")
+def _state_of(scope: Scope, value: Value, attribute: Attribute) -> Assignments | None:
+    return state(scope, value) if value.attribute.path == attribute.path else None
+
+
+@rules.rule("WORD", "TRUTH")
+def _truth(scope: Scope, word: str) -> Word:
+    return Word(word)
+
+
+@rules.rule("WORD", "blank")
+def _nothing(scope: Scope) -> Word:
+    return Word.NOTHING
+
+
+@rules.rule("WORD", "me")
+def _me(scope: Scope) -> Word:
+    return Word.ME
+
+
+@rules.rule("SETTING", f"their? FIELD to|as|is {GIVEN}")
+def _setting(scope: Scope, attribute: Attribute, given: Given) -> Assignments | None:
+    return assigned(scope, attribute, given)
+
+
+@rules.rule("MORE", "comma? and|comma set? SETTING|STATE MORE?")
+def _more(scope: Scope, first: Assignments, rest: Assignments | None) -> Assignments | None:
+    return merged(first, rest) if rest else first
+
+
+def _edit(selection: Selection, operation: Literal["update", "delete"], assignments: Assignments = ()) -> Edit | None:
+    if selection.select or (selection.sort and not selection.limit):
+        return None
+    one = selection.singular and not (selection.limit and selection.limit > 1)
+    return Edit(operation, assignments, all_of(*selection.filters), selection.sort, selection.limit, one)
+
+
+@rules.rule("REQUEST", "set RECORDS as|to STATE MORE?")
+@rules.rule("REQUEST", "set RECORDS STATE MORE?", "no_preposition")
+@rules.rule("REQUEST", "set RECORDS possessive|colon|comma|with? set? SETTING MORE?")
+@rules.rule("REQUEST", "of RECORDS comma? set SETTING MORE?")
+def _update(scope: Scope, selection: Selection, first: Assignments | None, rest: Assignments | None) -> Edit | None:
+    assignments = first and _more(scope, first, rest)
+    return _edit(selection, "update", assignments) if assignments else None
+
+
+@rules.rule("REQUEST", f"set FIELD of RECORDS to|as {GIVEN} MORE?")
+def _set_of(
+    scope: Scope, field: Attribute, selection: Selection, given: Given, rest: Assignments | None
+) -> Edit | None:
+    return _update(scope, selection, assigned(scope, field, given), rest)
+
+
+@rules.rule("REQUEST", "set SETTING MORE? of RECORDS")
+def _set_for(scope: Scope, first: Assignments, rest: Assignments | None, selection: Selection) -> Edit | None:
+    return _update(scope, selection, first, rest)
+
+
+@rules.rule("REQUEST", "COMMAND RECORDS MORE?")
+def _command(scope: Scope, value: Value, selection: Selection, rest: Assignments | None) -> Scored:
+    return scored(_update(scope, selection, state(scope, value), rest), "commanded")
+
+
+@rules.rule("REQUEST", "rename RECORDS to|as TEXT")
+def _rename(scope: Scope, selection: Selection, text: Text) -> Edit | None:
+    return _update(scope, selection, naming(scope, text), None) if selection.singular else None
+
+
+def naming(scope: Scope, text: Text) -> Assignments | None:
+    """A person's name fills a first and a last name only where there is no doubt how it divides."""
+    fields = roles.name_fields(scope.entity)
+    parts = text.text.split() if len(fields) > 1 else [text.text]
+    return tuple(zip((field.name for field in fields), parts, strict=True)) if len(parts) == len(fields) else None
+
+
+@rules.rule("OWNER", f"to {GIVEN}")
+def _owner(scope: Scope, given: Given) -> list[Scored]:
+    for field in roles.owner_fields(scope.entity):
+        attribute = scope.own(field)
+        if isinstance(given, Value) and given.attribute.path == attribute.path:
+            return [scored(((field.name, value),), "field_named") for value in members(given.filter)]
+        if isinstance(given, Text) and not (given.exact or given.plain):
+            return []
+        if assignments := assigned(scope, attribute, given):
+            return [scored(assignments, *["unknown_owner"] * (isinstance(given, Text) and not given.exact))]
+    return []
+
+
+@rules.rule("REQUEST", "assign RECORDS OWNER MORE?")
+def _assign(scope: Scope, selection: Selection, first: Assignments, rest: Assignments | None) -> Edit | None:
+    return _update(scope, selection, first, rest)
+
+
+@rules.rule("REQUEST", "assign|set RECORDS to FIELD? VALUE|NUMBER", "unnamed_field")
+def _move(scope: Scope, selection: Selection, field: Attribute | None, given: Value | Number) -> list[Edit | None]:
+    if field is None and isinstance(given, Number):
+        return []
+    holders = [field] if field else [scope.own(scope.entity.fields[r.field]) for r in scope.entity.references.values()]
+    return [_update(scope, selection, assigned(scope, each, given), None) for each in holders if each.reference]
+
+
+@rules.rule("REQUEST", "unassign RECORDS")
+def _unassign(scope: Scope, selection: Selection) -> list[Edit | None]:
+    return [_clear(scope, scope.own(field), selection) for field in roles.owner_fields(scope.entity)[:1]]
+
+
+@rules.rule("REQUEST", "clear FIELD of RECORDS")
+def _clear(scope: Scope, attribute: Attribute, selection: Selection) -> Edit | None:
+    return _update(scope, selection, assigned(scope, attribute, Word.NOTHING), None)
+
+
+@rules.rule("REQUEST", "clear RECORDS possessive FIELD")
+def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Edit | None:
+    return _clear(scope, attribute, selection)
+
+
+@rules.rule("REQUEST", "ADJUST FIELD of RECORDS by NUMBER")
+def _adjust(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Edit | None:
+    if attribute.route or attribute.field not in roles.measures(scope.entity):
+        return None
+    amount = number.value if way == "up" else -number.value
+    how = Adjustment("multiply", 1 + amount / Decimal(100)) if number.unit == "percent" else Adjustment("add", amount)
+    return _update(scope, selection, ((attribute.name, how),), None)
+
+
+@rules.rule("REQUEST", "ADJUST RECORDS possessive? FIELD by NUMBER")
+def _adjust_its(scope: Scope, way: str, selection: Selection, attribute: Attribute, number: Number) -> Edit | None:
+    return _adjust(scope, way, attribute, selection, number)
+
+
+@rules.rule("REQUEST", "ADJUST FIELD by NUMBER of RECORDS")
+def _adjust_for(scope: Scope, way: str, attribute: Attribute, number: Number, selection: Selection) -> Edit | None:
+    return _adjust(scope, way, attribute, selection, number)
+
+
+@rules.rule("REQUEST", "ADJUST NUMBER to|from FIELD of RECORDS")
+def _add_to(scope: Scope, way: str, number: Number, attribute: Attribute, selection: Selection) -> Edit | None:
+    return _adjust(scope, way, attribute, selection, number)
+
+
+@rules.rule("REQUEST", "ADJUST FIELD of RECORDS to NUMBER")
+def _adjust_to(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Edit | None:
+    return _set_of(scope, attribute, selection, number, None)
+
+
+@rules.rule("REQUEST", "delete RECORDS")
+def _delete(scope: Scope, selection: Selection) -> Edit | None:
+    return _edit(selection, "delete")

@@ -1,0 +1,270 @@
+"""Tests of a value. Each is a filter with no path and typed operands, until `bound` gives it a field."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+from agent.lexicon import roles
+from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.filters import any_of, conditions_in, members, negated, one_of
+from agent.planner.meanings import Attribute, Duration, Number, Text, When
+from agent.planner.scope import Scope
+from records.periods import period
+from records.query import Condition, Filter, Group, Operator
+
+rules = Grammar()
+
+_REVERSED: dict[str, Operator] = {"gt": "lt", "gte": "lte", "lt": "gt", "lte": "gte", "eq": "eq"}
+
+
+def operands(test: Filter) -> list[Any]:
+    values = (each.value for each in conditions_in(test))
+    return [operand for value in values for operand in (value if isinstance(value, tuple) else (value,))]
+
+
+def bound(attribute: Attribute, test: Filter) -> list[Scored]:
+    """The test as a filter on the field: none if their types differ, two if 10% may be stored as 10 or as 0.1."""
+    in_percent = any(isinstance(each, Number) and each.unit == "percent" for each in operands(test))
+    fractions = (False, True) if in_percent and not roles.has_role(attribute.field, "percent") else (False,)
+    return [scored(filter_) for each in fractions if (filter_ := _bound(attribute, test, fraction=each))]
+
+
+def _bound(attribute: Attribute, test: Filter, *, fraction: bool) -> Filter | None:
+    if isinstance(test, Group):
+        parts = [part for each in test.conditions if (part := _bound(attribute, each, fraction=fraction))]
+        return Group(test.op, tuple(parts)) if len(parts) == len(test.conditions) else None
+    if test.op == "exists":
+        return replace(test, path=attribute.path)
+    values = [_operand(attribute, test.op, each, fraction=fraction) for each in operands(test)]
+    if None in values:
+        return None
+    return Condition(attribute.path, test.op, tuple(values) if isinstance(test.value, tuple) else values[0])
+
+
+def _operand(attribute: Attribute, op: Operator, operand: object, *, fraction: bool) -> Any:
+    field, is_equality = attribute.field, op in ("eq", "ne", "in", "not_in")
+    match operand:
+        case _ if attribute.reference:
+            return None
+        case bool() if field.type == "boolean" and not field.is_list:
+            return operand
+        case Number() if field.is_number:
+            return operand.value / 100 if fraction and operand.unit == "percent" else operand.value
+        case Number() if field.is_text and is_equality and not operand.unit and not field.values:
+            return operand.written
+        case When() if field.is_time:
+            return (roles.has_role(field, "future") and operand.ahead) or operand.spelled
+        case Text() if field.is_text and not (is_equality and field.values):
+            return operand.text
+        case Text() if field.is_list and field.type == "string" and op in ("eq", "ne", "contains") and not field.values:
+            return operand.text
+    return None
+
+
+def _test(op: str, value: Any) -> Condition:
+    return Condition("", cast(Operator, op), value)
+
+
+@rules.rule("NUMBER", "NUMBER currency")
+@rules.rule("NUMBER", "currency NUMBER")
+def _money(scope: Scope, number: Number) -> Number | None:
+    return None if number.unit else replace(number, unit="money")
+
+
+@rules.rule("NUMBER", "NUMBER percent")
+def _percent(scope: Scope, number: Number) -> Number | None:
+    return None if number.unit else replace(number, unit="percent")
+
+
+@rules.rule("NUMBERS", "number? NUMBER")
+def _number(scope: Scope, number: Number) -> Condition:
+    return _test("eq", number)
+
+
+@rules.rule("NUMBERS", "NUMBERS comma? and|or|comma number? NUMBER")
+def _numbers(scope: Scope, earlier: Condition, number: Number) -> Condition:
+    return one_of("", (*members(earlier), number))
+
+
+@rules.rule("AMOUNT", "COMPARISON NUMBER")
+def _compared(scope: Scope, op: str, number: Number) -> Condition:
+    return _test(op, number)
+
+
+@rules.rule("AMOUNT", "NUMBER BOUND")
+@rules.rule("PERIOD", "during? DATE BOUND")
+def _bounded(scope: Scope, operand: Number | When, op: str) -> Condition:
+    return _test(op, operand)
+
+
+@rules.rule("AMOUNT", "between NUMBER and|through NUMBER")
+@rules.rule("AMOUNT", "from? NUMBER through NUMBER")
+def _between(scope: Scope, low: Number, high: Number) -> Condition | None:
+    return _test("between", (low, high) if low.value <= high.value else (high, low))
+
+
+@rules.rule("AMOUNT", "between|from? RANGE")
+def _range(scope: Scope, ends: tuple[Number, Number]) -> Condition | None:
+    return _test("between", ends) if ends[0].value < ends[1].value else None
+
+
+@rules.rule("DATE", "NEIGHBOUR UNIT")
+def _neighbour(scope: Scope, which: str, unit: str) -> When:
+    return When(f"{which} {unit}")
+
+
+@rules.rule("DATE", "NEIGHBOUR DURATION")
+def _window(scope: Scope, which: str, length: Duration) -> When | None:
+    return None if which == "this" else When(f"{which} {length}")
+
+
+@rules.rule("DATE", "rolling UNIT", "rolling_period")
+def _rolling(scope: Scope, unit: str) -> When:
+    return When(f"last {Duration(1, unit)}")
+
+
+@rules.rule("DATE", "DURATION ago")
+def _ago(scope: Scope, length: Duration) -> When:
+    return When(f"{length} ago")
+
+
+@rules.rule("DATE", "inside DURATION")
+@rules.rule("DATE", "DURATION hence")
+def _hence(scope: Scope, length: Duration) -> When:
+    return When(f"in {length}")
+
+
+@rules.rule("PERIOD", "within DURATION")
+def _within(scope: Scope, length: Duration) -> Condition:
+    return _test("eq", When(f"last {length}", f"next {length}"))
+
+
+@rules.rule("PERIOD", "during? year_to_date")
+def _year_to_date(scope: Scope) -> Condition:
+    return _test("between", (When("this year"), When("today")))
+
+
+@rules.rule("PERIOD", "during? DATE")
+def _during(scope: Scope, when: When) -> Condition:
+    return _test("eq", when)
+
+
+@rules.rule("PERIOD", "during? DATE and|or during? DATE", "value_list")
+def _during_either(scope: Scope, one: When, other: When) -> Condition:
+    return one_of("", (_in_year_of(one, other), other))
+
+
+@rules.rule("PERIOD", "TENSE")
+def _tense(scope: Scope, op: str) -> Condition:
+    return _test(op, When("today"))
+
+
+@rules.rule("PERIOD", "SEQUENCE DATE")
+def _sequence(scope: Scope, op: str, when: When) -> Condition:
+    return _test(op, when)
+
+
+@rules.rule("PERIOD", "COMPARISON DATE", "compared_date")
+def _compared_date(scope: Scope, op: str, when: When) -> Condition | None:
+    """More days ago is an earlier date."""
+    return _test(_REVERSED[op] if when.spelled.endswith(" ago") else op, when)
+
+
+@rules.rule("PERIOD", "AGE DURATION old?")
+@rules.rule("PERIOD", "COMPARISON DURATION old")
+def _aged(scope: Scope, op: str, length: Duration) -> Condition:
+    return _test(_REVERSED[op], When(f"{length} ago"))
+
+
+@rules.rule("PERIOD", "between DATE and|through DATE")
+@rules.rule("PERIOD", "from? DATE through DATE", "value_list")
+def _from_to(scope: Scope, first: When, last: When) -> Condition | None:
+    first, today = _in_year_of(first, last), scope.view.now.date()
+    begin, end = period(first.spelled, today), period(last.spelled, today)
+    if begin is None or end is None:
+        return None
+    if begin.first > end.last and last.in_year:
+        last = When(f"{begin.first.year + (last.in_year < first.in_year)}{last.in_year}")
+        first = When(first.spelled)
+    elif begin.first > end.last and first.in_year:
+        first = When(f"{begin.first.year - 1}{first.in_year}")
+    elif begin.first > end.last:
+        return None
+    return _test("between", (first, last))
+
+
+def _in_year_of(when: When, other: When) -> When:
+    """In "January to March 2025" both are in 2025."""
+    if when.in_year and not other.in_year and other.spelled[:4].isdigit():
+        return When(other.spelled[:4] + when.in_year, in_year=when.in_year)
+    return when
+
+
+@rules.rule("PATTERN", "MATCH TEXT")
+def _pattern(scope: Scope, op: str, text: Text) -> Scored:
+    return scored(_test(op, text), *loose_text(text))
+
+
+def loose_text(text: Text) -> tuple[str, ...]:
+    """Words to search for may run on into another condition."""
+    return () if text.exact or text.single or text.plain else ("text_holds_known_word",)
+
+
+@rules.rule("TEST", "AMOUNT|PERIOD|PATTERN")
+@rules.rule("TEST", "at? either? NUMBERS")
+@rules.rule("TEST", "is|of TEST")
+def _same(scope: Scope, test: Filter) -> Filter:
+    return test
+
+
+@rules.rule("TEST", "is|equals TEXT")
+def _equal_text(scope: Scope, text: Text) -> Scored | None:
+    if text.exact:
+        return scored(_test("eq", text))
+    if text.plain or text.single:
+        return scored(_test("eq", text), "unverified", *(() if text.plain else ("text_holds_known_word",)))
+    return None
+
+
+@rules.rule("TEST", "is? not TEXT")
+def _other_text(scope: Scope, text: Text) -> Scored | None:
+    equal = _equal_text(scope, text)
+    return equal and Scored(_test("ne", text), equal.features)
+
+
+@rules.rule("TEST", "blank")
+def _blank(scope: Scope) -> Condition:
+    return _test("exists", False)
+
+
+@rules.rule("TEST", "filled")
+def _filled(scope: Scope) -> Condition:
+    return _test("exists", True)
+
+
+@rules.rule("TEST", "equals? TRUTH")
+def _truth(scope: Scope, word: str) -> Condition:
+    return _test("eq", word == "yes")
+
+
+@rules.rule("TEST", "not TEST")
+def _not(scope: Scope, test: Filter) -> Filter:
+    return negated(test)
+
+
+@rules.rule("AMOUNT", "AMOUNT and|but AMOUNT", "value_list")
+@rules.rule("PERIOD", "PERIOD and|but PERIOD", "value_list")
+def _both(scope: Scope, one: Filter, other: Filter) -> Filter | None:
+    return None if members(one) or members(other) else Group("and", (one, other))
+
+
+@rules.rule("AMOUNT", "AMOUNT or AMOUNT", "value_list")
+@rules.rule("PERIOD", "PERIOD or PERIOD")
+@rules.rule("PATTERN", "PATTERN or PATTERN", "value_list")
+def _either(scope: Scope, one: Filter, other: Filter) -> Filter:
+    return any_of(one, other)
+
+
+@rules.rule("PATTERN", "PATTERN or TEXT")
+def _either_text(scope: Scope, one: Filter, text: Text) -> Filter | None:
+    op = next(conditions_in(one)).op
+    return any_of(one, _test(op, text)) if text.exact or (text.single and not text.opens_with_known_word) else None

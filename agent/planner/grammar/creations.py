@@ -1,0 +1,93 @@
+"""New records, as `Edit` values."""
+
+from agent.lexicon import roles
+from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.grammar.changes import GIVEN, Given, assigned, merged, naming, state
+from agent.planner.meanings import Assignments, Attribute, Edit, Number, Selection, Text, Value
+from agent.planner.scope import Scope
+
+rules = Grammar()
+
+
+@rules.rule("NEW", "create new? STATE? STATE? ENTITY")
+@rules.rule("NEW", "new STATE? STATE? ENTITY", "doubt_no_verb")
+def _new(scope: Scope, one: Assignments | None, other: Assignments | None, noun: Selection) -> Edit | None:
+    assignments = merged(one, other) if one and other else one or other or ()
+    return Edit("create", assignments) if noun.singular and assignments is not None else None
+
+
+@rules.rule("NEW", "NEW links? DETAIL")
+def _detailed(scope: Scope, edit: Edit, detail: Assignments | None) -> Edit | None:
+    assignments = merged(edit.assignments, detail)
+    return Edit("create", assignments) if assignments else None
+
+
+@rules.rule("NEW", "NEW comma? called|colon|topic TEXT", settles="doubt_no_verb")
+def _called(scope: Scope, edit: Edit, text: Text) -> Edit | None:
+    return _detailed(scope, edit, naming(scope, text))
+
+
+@rules.rule("NEW", "create new? STATE? ENTITY TEXT", "no_preposition")
+def _named(scope: Scope, one: Assignments | None, noun: Selection, text: Text) -> Scored | None:
+    edit = _new(scope, one, None, noun)
+    if edit is None or text.opens_with_known_word:
+        return None
+    # "Add product Chai to order 7" names nothing new.
+    return scored(_called(scope, edit, text), *["text_holds_known_word"] * text.has_small_words)
+
+
+@rules.rule("NEW", "create TEXT as new? ENTITY")
+def _named_first(scope: Scope, text: Text, noun: Selection) -> Scored | None:
+    return _named(scope, None, noun, text)
+
+
+@rules.rule("DETAIL", f"at? their? FIELD is|of|to|on|equals {GIVEN}", "field_named")
+@rules.rule("DETAIL", f"at? their? FIELD {GIVEN}")
+def _detail(scope: Scope, attribute: Attribute, given: Given) -> Scored:
+    unmarked = isinstance(given, Text) and given.opens_with_known_word
+    return scored(assigned(scope, attribute, given), *["text_opens_with_known_word"] * unmarked)
+
+
+@rules.rule("DETAIL", "at? STATE")
+@rules.rule("DETAIL", "assigned OWNER")
+def _same(scope: Scope, assignments: Assignments) -> Assignments:
+    return assignments
+
+
+@rules.rule("DETAIL", "NUMBER inside? FIELD", "field_after")
+def _quantity(scope: Scope, number: Number, attribute: Attribute) -> Assignments | None:
+    return assigned(scope, attribute, number) if attribute.field in roles.measures(scope.entity) else None
+
+
+@rules.rule("DETAIL", "MEASURING NUMBER", "unnamed_field")
+def _measure(scope: Scope, scale: str, number: Number) -> list[Assignments | None]:
+    return [assigned(scope, scope.own(f), number) for f in roles.on_scale(roles.measures(scope.entity), scale)]
+
+
+@rules.rule("DETAIL", "for|at NUMBER", "unnamed_field")
+def _money(scope: Scope, number: Number) -> list[Assignments | None]:
+    return _measure(scope, "amount", number) if number.unit == "money" else []
+
+
+@rules.rule("DETAIL", "for VALUE", settles="hop")
+def _for(scope: Scope, value: Value) -> list[Assignments | None]:
+    holders = [scope.own(scope.entity.fields[each.field]) for each in scope.entity.references.values()]
+    return [assigned(scope, each, value) for each in holders]
+
+
+@rules.rule("DETAIL", "in TEXT", "guessed_field")
+def _place(scope: Scope, text: Text) -> list[Assignments | None]:
+    """A place that no record has yet could be a city or a country."""
+    places = [field for field in roles.plain_fields(scope.entity) if roles.has_role(field, "place")]
+    return [assigned(scope, scope.own(field), text) for field in places] if text.plain else []
+
+
+@rules.rule("DETAIL", "in VALUE comma VALUE", settles="stored_fact")
+def _two_places(scope: Scope, one: Value, other: Value) -> Assignments | None:
+    first = state(scope, one)
+    return first and merged(first, state(scope, other))
+
+
+@rules.rule("REQUEST", "NEW")
+def _create(scope: Scope, edit: Edit) -> Edit:
+    return edit

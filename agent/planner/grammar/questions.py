@@ -1,0 +1,159 @@
+"""Whole questions, as `Query` values."""
+
+from dataclasses import replace
+
+from agent.lexicon import roles
+from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.filters import conjuncts, contradict
+from agent.planner.grammar.predicates import measured
+from agent.planner.grammar.sets import Attributes, SortKey, descending, sorted_by
+from agent.planner.meanings import Attribute, Predicate, Rank, Selection
+from agent.planner.scope import Scope
+from records.query import DEFAULT_LIMIT, MAX_LIMIT, Filter, Query, Sort, all_of
+
+rules = Grammar()
+
+
+def _is_one(selection: Selection) -> bool:
+    return (selection.named and selection.singular) or selection.limit == 1
+
+
+@rules.rule("asking", "show show? is?")
+@rules.rule("asking", "show show")
+def _asking(scope: Scope) -> bool:
+    return True
+
+
+@rules.rule("REQUEST", "asking? RECORDS")
+def _list(scope: Scope, selection: Selection) -> Query | None:
+    # "The total of orders" is a sum, whatever the fields are called.
+    if selection.select and all(each.may_aggregate for each in selection.select) and not _is_one(selection):
+        return None
+    select = tuple(dict.fromkeys(path for each in selection.select for path in _paths(each)))
+    limit = min(selection.limit or DEFAULT_LIMIT, MAX_LIMIT)
+    return Query(scope.entity.name, all_of(*selection.filters), select, selection.sort, limit)
+
+
+def _paths(attribute: Attribute) -> tuple[str, ...]:
+    return tuple(attribute.route + name for name in attribute.together or (attribute.name,))
+
+
+@rules.rule("REQUEST", "is|with RECORDS", "yes_or_no")
+def _whether(scope: Scope, selection: Selection) -> Query | None:
+    return None if selection.every or selection.superlative else _list(scope, selection)
+
+
+@rules.rule("REQUEST", "open RECORDS", "open_record")
+def _open(scope: Scope, selection: Selection) -> Query | None:
+    return _list(scope, selection) if selection.named and selection.singular else None
+
+
+@rules.rule("REQUEST", "sort RECORDS")
+def _sort(scope: Scope, selection: Selection) -> Query | None:
+    return _list(scope, selection) if selection.sort else None
+
+
+@rules.rule("REQUEST", "sort SET by SORT_KEYS")
+def _sort_by(scope: Scope, selection: Selection, keys: tuple[SortKey, ...]) -> Query | None:
+    ordered = sorted_by(scope, selection, keys)
+    return _list(scope, ordered) if ordered else None
+
+
+@rules.rule("REQUEST", "asking? all? FIELDS of RECORDS")
+def _fields_of(scope: Scope, attributes: Attributes, selection: Selection) -> Query | None:
+    return None if selection.select else _list(scope, replace(selection, select=attributes))
+
+
+@rules.rule("REQUEST", "asking? RECORDS possessive FIELDS")
+def _its_fields(scope: Scope, selection: Selection, attributes: Attributes) -> Query | None:
+    return _fields_of(scope, attributes, selection)
+
+
+@rules.rule("REQUEST", "asking? RECORDS FIELDS at?", "fields_after_noun")
+def _field_of_one(scope: Scope, selection: Selection, attributes: Attributes) -> Query | None:
+    return _fields_of(scope, attributes, selection) if _is_one(selection) else None
+
+
+@rules.rule("REQUEST", "which is? FIELDS is|light_verb|to|with RECORDS at|with?")
+def _which_field(scope: Scope, attributes: Attributes, selection: Selection) -> Query | None:
+    return _field_of_one(scope, selection, attributes)
+
+
+@rules.rule("REQUEST", "when is RECORDS FIELD")
+def _when(scope: Scope, selection: Selection, attribute: Attribute) -> Query | None:
+    return _field_of_one(scope, selection, (attribute,)) if attribute.field.is_time else None
+
+
+@rules.rule("REQUEST", "when is RECORDS creation", "created_when")
+def _when_created(scope: Scope, selection: Selection) -> list[Query | None]:
+    return [_when(scope, selection, scope.own(field)) for field in scope.creation_dates()]
+
+
+@rules.rule("REQUEST", "when is RECORDS", "unnamed_field")
+def _when_is(scope: Scope, selection: Selection) -> Query | None:
+    return _list(scope, selection) if _is_one(selection) else None
+
+
+@rules.rule("REQUEST", "count|how_much FIELD is? of? RECORDS with?")
+def _quantity_of(scope: Scope, attribute: Attribute, selection: Selection) -> Query | None:
+    is_measure = attribute.field in roles.measures(attribute.entity)
+    return _field_of_one(scope, selection, (attribute,)) if is_measure else None
+
+
+@rules.rule("REQUEST", "count|how_much RECORDS is? at? FIELD")
+def _quantity_in(scope: Scope, selection: Selection, attribute: Attribute) -> Query | None:
+    return _quantity_of(scope, attribute, selection)
+
+
+@rules.rule("REQUEST", "how_much is RECORDS for? MEASURING?", "unnamed_field")
+def _how_much(scope: Scope, selection: Selection, scale: str | None) -> list[Scored]:
+    return [
+        scored(_field_of_one(scope, selection, (scope.own(field),)), *features)
+        for field, features in measured(scope, scale or "amount")
+    ]
+
+
+@rules.rule("REQUEST", "asking? RANK FIELD of|among SET")
+def _extreme(scope: Scope, rank: Rank, attribute: Attribute, selection: Selection) -> Query | None:
+    """ "The highest price of products", with the record that has it."""
+    down = None if attribute.reference else descending(attribute.field, rank)
+    if down is None or selection.sort or selection.rank or selection.limit or selection.select:
+        return None
+    select = tuple(dict.fromkeys((*scope.entity.title_fields, attribute.path)))
+    return Query(scope.entity.name, all_of(*selection.filters), select, (Sort(attribute.path, down),), 1)
+
+
+@rules.rule("REQUEST", "asking? RANK FIELD", "no_noun")
+def _extreme_alone(scope: Scope, rank: Rank, attribute: Attribute) -> Query | None:
+    return None if attribute.route else _extreme(scope, rank, attribute, Selection())
+
+
+@rules.rule("REQUEST", "asking? count RECORDS")
+@rules.rule("REQUEST", "asking? RECORDS tally")
+def _count(scope: Scope, selection: Selection) -> Query | None:
+    if selection.select or selection.sort or selection.limit or _is_one(selection):
+        return None
+    return Query(scope.entity.name, all_of(*selection.filters), limit=0)
+
+
+@rules.rule("REQUEST", "asking? total RECORDS")
+def _total(scope: Scope, selection: Selection) -> Scored:
+    """ "Total customers" is a count, and "total invoices" may well be a sum."""
+    has_amount = bool(roles.on_scale(roles.measures(scope.entity), "amount"))
+    return scored(_count(scope, selection), *["guessed_field"] * has_amount)
+
+
+@rules.rule("NARROWING", "do? ones? links? PREDICATE")
+def _narrowing(scope: Scope, predicate: Predicate) -> Filter | None:
+    return predicate.filter
+
+
+@rules.rule("NARROWING", "NARROWING links? PREDICATE")
+def _narrowing_more(scope: Scope, earlier: Filter, predicate: Predicate) -> Filter | None:
+    filters = conjuncts(earlier) + conjuncts(predicate.filter)
+    return None if contradict(filters) else all_of(*filters)
+
+
+@rules.rule("NARROWING", "do? RECORDS")
+def _narrowing_to(scope: Scope, selection: Selection) -> Filter | None:
+    return None if selection.sort or selection.limit or selection.select else all_of(*selection.filters)

@@ -1,0 +1,229 @@
+"""Every reading of every stretch of a message, for the chart to choose among."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from agent.lexicon import roles
+from agent.lexicon.english import english
+from agent.lexicon.names import Mention, Sense, core_words, lexicon
+from agent.lexicon.tokens import Token, stem, tokenize
+from agent.planner.chart import Edge, Features
+from agent.planner.filters import negated, one_of, truth
+from agent.planner.meanings import Attribute, Selection, Value
+from agent.planner.quantities import quantity_spans
+from agent.planner.scope import Scope
+from agent.planner.stored import Found
+from records.query import Condition
+from records.schema import Field
+from records.view import View
+
+MOST_NAMES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """What can be said of a message before knowing which entity it is about."""
+
+    text: str
+    view: View
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenize(self.text)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return lexicon(self.view.shape).mentions(self.tokens)
+
+    @cached_property
+    def general(self) -> list[Edge]:
+        """The spans of general English."""
+        found = english().phrases.find([token.word for token in self.tokens])
+        spans = [Edge(start, end, name, meaning or None) for start, end, (name, meaning) in found]
+        # A capital A inside a sentence is a grade or a name, and must not be passed over as an article.
+        spans = [s for s in spans if not (s.category == "article" and s.start and self.tokens[s.start].text == "A")]
+        return [*spans, *quantity_spans(self.tokens, self.view.now.date())]
+
+    @cached_property
+    def skips(self) -> dict[int, list[int]]:
+        skips: dict[int, list[int]] = {}
+        for span in self.general:
+            if span.category in ("article", "filler"):
+                skips.setdefault(span.start, []).append(span.end)
+        return skips
+
+    @cached_property
+    def beginnings(self) -> set[int]:
+        """Where the request may begin, after any courtesies."""
+        reached = {0}
+        for span in sorted(self.general, key=lambda span: span.start):
+            if span.start in reached and span.category in ("opening", "filler"):
+                reached.add(span.end)
+        return reached
+
+    @cached_property
+    def endings(self) -> set[int]:
+        reached = {len(self.tokens)}
+        for span in sorted(self.general, key=lambda span: -span.end):
+            if span.end in reached and span.category in ("filler", "comma"):
+                reached.add(span.start)
+        return reached
+
+    def is_only(self, category: str) -> bool:
+        return any(
+            s.category == category and s.start in self.beginnings and s.end in self.endings for s in self.general
+        )
+
+    def words(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def uncovered(self, spans: Iterable[Edge]) -> set[int]:
+        """The tokens that no span gives a meaning."""
+        covered = (range(span.start, span.end) for span in spans if span.category not in ("STEM", "BEYOND"))
+        return set(range(len(self.tokens))).difference(*covered)
+
+
+def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
+    """The spans of general English and of the view's names, read as being about the scope's entity."""
+    spans = list(sentence.general)
+    for mention in sentence.mentions:
+        spans += _mention_spans(sentence, scope, mention)
+    listed = {span.start for span in spans if span.category == "VALUE" and not span.value.attribute.route}
+    for position, token in enumerate(sentence.tokens):
+        if token.kind == "word" and token.word not in english().function_words and len(token.word) < 30:
+            spans += _verb_spans(sentence, scope, position, is_value=position in listed)
+            if position not in listed:
+                spans += _opposite_spans(scope, position, token.word)
+    return spans
+
+
+def stored_spans(scope: Scope, found: Iterable[Found], unknown: set[int], tokens: Sequence[Token]) -> Iterator[Edge]:
+    for each in found:
+        entity = scope.view.entity(each.entity)
+        is_name = entity.fields[each.field] in roles.identifying_fields(entity)
+        features: Features = (f"stored_{each.fit}", *(() if is_name else ("stored_fact",)))
+        within = range(each.start, each.end)
+        if each.fit == "partial" and unknown.isdisjoint(within) and any(tokens[at].kind == "word" for at in within):
+            features += ("partial_of_known_words",)
+        for route in scope.routes.get(each.entity, ()):
+            attribute = Attribute(route, each.field, entity)
+            hops = _hops(route, "hop_name" if is_name else "hop_fact")
+            words = " ".join(token.text for token in tokens[each.start : each.end]).strip("\"'“”‘’")
+            if not each.complete or len(each.values) > 4 * MOST_NAMES:
+                filters, hops = [Condition(attribute.path, "contains", words)], (*hops, "many_names")
+            elif each.fit == "partial" and (route or not is_name) and len(each.values) <= MOST_NAMES:
+                filters = [one_of(attribute.path, [value]) for value in each.values]
+            else:
+                filters = [one_of(attribute.path, each.values)]
+                hops += ("many_names",) * (each.fit == "partial" and bool(route or not is_name))
+            for filter_ in filters:
+                value = Value(attribute, filter_, "name" if is_name else "stored", each.fit == "partial")
+                yield Edge(each.start, each.end, "VALUE", value, features + hops)
+
+
+def _hops(route: str, feature: str) -> Features:
+    """The cost of a route that the user has not spelled out."""
+    return (feature, *("second_step",) * (route.count(".") - 1)) if route else ()
+
+
+def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterator[Edge]:
+    start, end, sense = mention.start, mention.end, mention.sense
+    first, last = sentence.tokens[start], sentence.tokens[end - 1]
+    if sense.field is None:
+        if sense.entity == scope.entity.name:
+            yield Edge(start, end, "ENTITY", Selection(singular=last.key == last.word), (f"fit_{sense.fit}",))
+        return
+    for route in scope.routes.get(sense.entity, ()):
+        entity = scope.view.entity(sense.entity)
+        attribute = Attribute(route, sense.field, entity, english().is_a(first.word, "aggregate"))
+        # "Order date" names its own route.
+        spelled_out = end - start > 1 and first.key == entity.noun() and route.count(".") == 1
+        features = (f"fit_{sense.fit}", *(() if spelled_out else _hops(route, "hop_field")))
+        if state := _state(attribute, sense):
+            yield Edge(start, end, "VALUE", state, features)
+            if english().is_participle(last.word):
+                yield Edge(start, end, "PARTICIPLE", state, features)
+        if sense.value is None:
+            yield Edge(start, end, "FIELD", attribute, features)
+            if english().is_participle(first.word):
+                yield Edge(start, end, "EVENT", attribute, features)
+
+
+def _state(attribute: Attribute, sense: Sense) -> Value | None:
+    """A listed value, or the yes of a yes/no field."""
+    if sense.value is not None:
+        return Value(attribute, Condition(attribute.path, "eq", sense.value), "listed")
+    if sense.fit != "part" and _is_flag(attribute.field):
+        return Value(attribute, truth(attribute, holds=True), "listed")
+    return None
+
+
+def _is_flag(field: Field) -> bool:
+    """Files often hold yes and no as 1 and 0."""
+    if field.type == "integer" and not field.is_list:
+        words = core_words(field.label)
+        return len(words) == 1 and (english().is_participle(words[0]) or field.label.lower().startswith("is "))
+    return field.type == "boolean" and not field.is_list
+
+
+def _own_senses(scope: Scope, phrase: str) -> Iterator[tuple[Attribute, Sense]]:
+    for sense in lexicon(scope.view.shape).senses(phrase):
+        if sense.entity == scope.entity.name and sense.field:
+            yield scope.own(scope.entity.fields[sense.field]), sense
+
+
+def _opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
+    """ "Unpaid", "inactive", "unassigned"."""
+    for base in _without_prefix(word):
+        for attribute, sense in _own_senses(scope, base):
+            if state := _state(attribute, sense):
+                filter_ = negated(state.filter, attribute)
+                # A void invoice is not paid, yet no one calls it unpaid.
+                if sense.value in roles.states(attribute.field, "finished") and not attribute.field.is_list:
+                    ended = dict.fromkeys((sense.value, *roles.states(attribute.field, "abandoned")))
+                    filter_ = negated(one_of(attribute.path, list(ended)), attribute)
+                yield Edge(position, position + 1, "VALUE", Value(attribute, filter_, "listed"), ("opposite",))
+        if english().is_participle(base):
+            fields = [attribute for attribute, sense in _own_senses(scope, base) if sense.value is None]
+            if english().is_a(base, "assigned"):
+                fields = fields or [scope.own(field) for field in roles.owner_fields(scope.entity)[:1]]
+            for attribute in fields:
+                if not _is_flag(attribute.field):
+                    empty = Value(attribute, Condition(attribute.path, "exists", False), "listed")
+                    yield Edge(position, position + 1, "VALUE", empty, ("opposite", "event_happened"))
+
+
+def _without_prefix(word: str) -> list[str]:
+    return [word[len(prefix) :] for prefix in english().negative_prefixes if word[:-3].startswith(prefix)]
+
+
+def _verb_spans(sentence: Sentence, scope: Scope, position: int, *, is_value: bool) -> Iterator[Edge]:
+    word = sentence.tokens[position].word
+    if position in sentence.beginnings:
+        yield from (Edge(position, position + 1, "COMMAND", state) for state in _commanded(scope, word))
+    is_participle = english().is_participle(word)
+    if is_participle or word.endswith("ing"):
+        yield Edge(position, position + 1, "STEM", stem(word))
+    if sentence.tokens[position].key in lexicon(scope.view.shape).entity_words or (is_value and not is_participle):
+        return
+    pair = " ".join(token.word for token in sentence.tokens[position : position + 2])
+    for field in scope.entity.fields.values():
+        if not field.is_time or (field.automatic and english().is_a(word, "creation")):
+            continue
+        core = " ".join(core_words(field.label))
+        for phrase in dict.fromkeys((word, pair)):
+            if core in english().events.get(phrase, ()) or (phrase == word and stem(word) == stem(core)):
+                for category in ("FIELD", "EVENT") if is_participle else ("FIELD",):
+                    yield Edge(position, position + 1 + phrase.count(" "), category, scope.own(field), ("fit_verb",))
+
+
+def _commanded(scope: Scope, verb: str) -> list[Value]:
+    """The states that a verb brings about: "close" makes closed."""
+    regular = (f"{verb}d" if verb.endswith("e") else f"{verb}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied")
+    for phrase in (*english().verbs.get(verb, ()), *regular):
+        if states := [state for each in _own_senses(scope, phrase) if (state := _state(*each))]:
+            return states
+        if opposites := [span.value for span in _opposite_spans(scope, 0, phrase)]:
+            return opposites
+    return []

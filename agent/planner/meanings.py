@@ -1,0 +1,168 @@
+"""The typed values that spans and phrases stand for."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal
+
+from records.query import Filter, Sort
+from records.schema import Entity, Field, Reference
+
+
+@dataclass(frozen=True)
+class Number:
+    """`written` keeps leading zeros, for a field that holds digits as text."""
+
+    value: Decimal
+    written: str
+    unit: Literal["", "money", "percent"] = ""
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.unit and self.value >= 0 and self.value == self.value.to_integral_value()
+
+    @property
+    def is_year(self) -> bool:
+        return len(self.written) == 4 and self.written.isdigit() and 1900 <= self.value <= 2100
+
+
+@dataclass(frozen=True)
+class When:
+    """Days, in a spelling of `records.periods`. `ahead` is what the same words mean for a date still to come.
+
+    `in_year` is the rest of the spelling where the user gave no year, such as "-03".
+    """
+
+    spelled: str
+    ahead: str = ""
+    in_year: str = ""
+
+
+@dataclass(frozen=True)
+class Duration:
+    count: int
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.count} {self.unit}{'s' * (self.count != 1)}"
+
+
+@dataclass(frozen=True)
+class Text:
+    """The user's own characters. It is `plain` if no word of it could be doing another job in the sentence."""
+
+    text: str
+    # Its ends are beyond doubt: it is in quotes, or is one number, code or address.
+    exact: bool = False
+    plain: bool = True
+    single: bool = True
+    opens_with_known_word: bool = False
+    has_small_words: bool = False
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A field of the entity asked about, or of one that `route` leads to, such as "customer."."""
+
+    route: str
+    name: str
+    entity: Entity = field(compare=False)
+    # It was named by a word that may also ask for a sum or a count: "total", "number".
+    may_aggregate: bool = False
+    # The fields that it stands for when shown: "name" for a first and a last name.
+    together: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return self.route + self.name
+
+    @property
+    def field(self) -> Field:
+        return self.entity.fields[self.name]
+
+    @property
+    def reference(self) -> Reference | None:
+        return self.entity.reference_in(self.name)
+
+    @property
+    def onward(self) -> str | None:
+        """The route to the record that this field refers to."""
+        return f"{self.route}{self.reference.name}." if self.reference else None
+
+
+@dataclass(frozen=True)
+class Value:
+    """A value that a field is known to hold. A `name` points at a record."""
+
+    attribute: Attribute
+    filter: Filter
+    kind: Literal["listed", "stored", "name"]
+    partial: bool = False
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """No filter means that every record in reach passes."""
+
+    filter: Filter | None
+    # It picks out a record by its name or number.
+    names: bool = False
+    # It ends in a participle, as "closed" does.
+    verbal: bool = False
+    # Its field was not named, so after a participle it may be about that verb: "closed in May", "closed by Ann".
+    loose: bool = False
+
+
+@dataclass(frozen=True)
+class Rank:
+    """An order whose field is still to be settled."""
+
+    scale: str
+    high: bool
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A set of records, as far as it has been described."""
+
+    filters: tuple[Filter, ...] = ()
+    select: tuple[Attribute, ...] = ()
+    sort: tuple[Sort, ...] = ()
+    rank: Rank | None = None
+    limit: int | None = None
+    singular: bool = False
+    every: bool = False
+    named: bool = False
+    # The order came from a superlative, so a singular noun means the first record alone.
+    superlative: bool = False
+    # The order came from a bare "by", which may also ask for groups.
+    bare_order: bool = False
+    verbal: bool = False
+    loose: bool = False
+
+
+@dataclass(frozen=True)
+class Referred:
+    """The one record of a reference's target that matches."""
+
+    filter: Filter
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    how: Literal["add", "multiply"]
+    amount: Decimal
+
+
+Assignments = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change as it was asked for. `one` means that the words speak of a single record."""
+
+    operation: Literal["create", "update", "delete"]
+    assignments: Assignments = ()
+    filter: Filter | None = None
+    sort: tuple[Sort, ...] = ()
+    limit: int | None = None
+    one: bool = False

@@ -1,0 +1,87 @@
+"""A message's three outcomes: a call, a few readings to pick from, or what was not understood."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from agent.messages import Choice, ToolCall
+from agent.planner import diagnosis
+from agent.planner.chart import TooInvolvedError
+from agent.planner.lattice import Sentence
+from agent.planner.proposals import MOST_CHOICES, proposals
+from agent.planner.readings import Search
+from records.errors import RefusedError
+from records.query import Filter
+from records.schema import Entity
+from records.view import View
+
+MOST_TOKENS = 60
+
+_TOO_LONG = (
+    f"That is more than I can read at once. Ask for one thing, in at most {MOST_TOKENS} words; "
+    "a long value counts as one if it is in quotes."
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    choices: tuple[Choice, ...] = ()
+
+
+def read(view: View, text: str) -> Sentence:
+    return Sentence(unicodedata.normalize("NFC", text), view)
+
+
+def plan(sentence: Sentence) -> ToolCall | Reply:
+    if len(sentence.tokens) > MOST_TOKENS:
+        return Reply(_TOO_LONG)
+    try:
+        search = Search(sentence)
+        return _decide(sentence.view, search) if search.readings else _ask_back(sentence, search)
+    except TooInvolvedError:
+        return Reply(_TOO_LONG)
+    except RefusedError as error:
+        return Reply(str(error))
+
+
+def narrowing(sentence: Sentence, entity: Entity) -> Filter | None:
+    """The filter that a note on a proposed change stands for, if it has one sure reading."""
+    if len(sentence.tokens) > MOST_TOKENS:
+        return None
+    try:
+        contenders = Search(sentence, "NARROWING", entity).contenders
+    except (TooInvolvedError, RefusedError):
+        return None
+    return contenders[0].meaning if len(contenders) == 1 and contenders[0].is_sure else None
+
+
+def _decide(view: View, search: Search) -> ToolCall | Reply:
+    choices = _choices(view, search)
+    if len(choices) == 1 and len(search.contenders) == 1 and search.readings[0].is_sure:
+        return choices[0].call
+    question = "Did you mean this?" if len(choices) == 1 else "Which do you mean?"
+    if len(choices) > MOST_CHOICES:
+        question += " If it is none of these, ask again and be more specific."
+    return Reply(question, tuple(choices[:MOST_CHOICES]))
+
+
+def _choices(view: View, search: Search) -> list[Choice]:
+    """Raises the best reading's refusal if every contender is refused."""
+    choices: dict[str, Choice] = {}
+    refusals = []
+    for reading in search.contenders[: 2 * MOST_CHOICES]:
+        try:
+            for choice in proposals(view, reading):
+                choices.setdefault(repr((choice.call.name, choice.call.arguments)), choice)
+        except RefusedError as error:
+            refusals.append(error)
+    if not choices:
+        raise refusals[0]
+    return list(choices.values())
+
+
+def _ask_back(sentence: Sentence, search: Search) -> Reply:
+    problem = diagnosis.diagnose(sentence, search.attempts)
+    if problem.corrected and (again := Search(read(sentence.view, problem.corrected))).readings:
+        return Reply(problem.text, tuple(_choices(sentence.view, again)[:MOST_CHOICES]))
+    return Reply(problem.text)
