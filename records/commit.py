@@ -9,13 +9,13 @@ from sqlalchemy.orm import Session
 
 from models.journal import JournalEntry, JournalRecord
 from records.change import Change, Origin, Receipt
-from records.dialects import one_of
+from records.dialects import one_of, size_limits
 from records.errors import ConflictError, DeniedError, InvalidError, listed
 from records.integrity import Integrity
 from records.predicates import Predicate
 from records.rows import Guard, decode
-from records.schema import Record
-from records.storage import Storage
+from records.schema import Field, Record
+from records.storage import Storage, key_value
 from records.values import coerce
 
 
@@ -82,11 +82,11 @@ class Commit:
             return
         self._written = self._values_to_write()
         self._check_required()
-        fields = self._storage.entity.fields
-        for field in fields.values():
-            if field.unique and not field.automatic and (given := _column(self._written, field.name)):
+        for field in self._unique_fields():
+            if not field.automatic and (given := _column(self._written, field.name)):
                 self._integrity.check_unique(field, given.values(), given.keys())
-        self._insert() if self._change.operation == "create" else self._update()
+        with size_limits(f"This {self._visible.noun()} is larger than the database can store or index."):
+            self._insert() if self._change.operation == "create" else self._update()
         requested = {record.uuid: record.after for record in self._change.records}
         for reference in self._storage.entity.references.values():
             self._integrity.check_reference(reference, _column(requested, reference.field).values())
@@ -158,23 +158,33 @@ class Commit:
     def _update(self) -> None:
         table = self._storage.table
         statement = table.update().where(self._storage.cell("uuid").key == sa.bindparam("record"))
+        unique = [(field, _column(self._written, field.name)) for field in self._unique_fields()]
+        for field, given in unique:
+            edits = ((self._before[uuid][field.name], new) for uuid, new in given.items())
+            # A key that changes only its case still joins.
+            gone = [old for old, new in edits if None in (old, new) or key_value(field, old) != key_value(field, new)]
+            self._integrity.check_unreferred(field, gone, f"change this {self._visible.noun()}'s {field.name}")
+        for field, given in unique:
+            # Indexes are checked row by row, and one record may be taking the value that another gives up.
+            if len(given) > 1:
+                cleared = self._storage.row({field.name: None})
+                self._connection.execute(statement, [cleared | {"record": uuid} for uuid in given])
         batches = defaultdict(list)
         for uuid, values in self._written.items():
             batches[frozenset(values)].append(self._storage.row(values) | {"record": uuid})
         for batch in batches.values():
             self._connection.execute(statement.values(version=table.c.version + 1), batch)
-        for field in self._storage.entity.fields.values():
-            if field.unique:
-                old = [self._before[uuid][field.name] for uuid in _column(self._written, field.name)]
-                self._integrity.check_unreferred(field, old, f"change this {self._visible.noun()}'s {field.name}")
 
     def _delete(self) -> None:
-        self._connection.execute(self._storage.table.delete().where(self._reachable()))
         records = self._change.records
         which = f'"{records[0].title}"' if len(records) == 1 else f"one of these {self._visible.noun(2)}"
-        for field in self._storage.entity.fields.values():
-            if field.unique:
-                self._integrity.check_unreferred(field, _column(self._before, field.name).values(), f"delete {which}")
+        for field in self._unique_fields():
+            keys = _column(self._before, field.name).values()
+            self._integrity.check_unreferred(field, keys, f"delete {which}", self._uuids)
+        self._connection.execute(self._storage.table.delete().where(self._reachable()))
+
+    def _unique_fields(self) -> list[Field]:
+        return [field for field in self._storage.entity.fields.values() if field.unique]
 
     def _out_of_reach(self) -> str:
         message = f"That would put the {self._visible.noun()} outside the records that you may work with."

@@ -2,14 +2,14 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, cast
 
 import re2
 import sqlalchemy as sa
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from models import jsontext
 from records.errors import InvalidError, LimitError, quoted
@@ -19,6 +19,7 @@ QUERY_SECONDS = 10.0
 # Short enough that the most conditions allowed stay within the parameters one statement may have.
 _LONGEST_PLAIN_LIST = 50
 _QUERY_CANCELED = "57014"
+_PROGRAM_LIMIT_EXCEEDED = "54"
 
 
 def is_sqlite(connection: sa.Connection) -> bool:
@@ -29,6 +30,7 @@ def is_sqlite(connection: sa.Connection) -> bool:
 def time_limit(connection: sa.Connection) -> Iterator[None]:
     """Stops the statements in the block once they have run for `QUERY_SECONDS`."""
     deadline = time.monotonic() + QUERY_SECONDS
+    connection.info["deadline"] = deadline
     if is_sqlite(connection):
         _driver(connection).set_progress_handler(lambda: time.monotonic() > deadline, 200_000)
     else:
@@ -36,12 +38,25 @@ def time_limit(connection: sa.Connection) -> Iterator[None]:
     try:
         yield
     except OperationalError as error:
+        if str(error.orig) == "too many SQL variables":
+            raise LimitError("The filter has more values in all than the database takes at once.") from error
         if str(error.orig) == "interrupted" or getattr(error.orig, "sqlstate", None) == _QUERY_CANCELED:
             raise _too_slow() from error
         raise
     finally:
         if is_sqlite(connection):
             _driver(connection).set_progress_handler(None, 0)
+
+
+@contextmanager
+def size_limits(refusal: str) -> Iterator[None]:
+    """PostgreSQL bounds the size of a row and of an index entry, and the columns that a table has ever had."""
+    try:
+        yield
+    except DBAPIError as error:
+        if (getattr(error.orig, "sqlstate", None) or "").startswith(_PROGRAM_LIMIT_EXCEEDED):
+            raise LimitError(refusal) from error
+        raise
 
 
 def one_of(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collection[Any]) -> sa.ColumnElement[bool]:
@@ -54,9 +69,23 @@ def one_of(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collec
     if isinstance(key.type, sa.Float):
         # SQLite does not promise to read every float back from text to the last bit.
         return key.in_(values)
-    store = key.type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
-    members = sa.func.json_each(jsontext.dumps(list(map(store, values) if store else values)))
+    members = sa.func.json_each(jsontext.dumps(_as_stored(connection, key, values)))
     return key.in_(sa.select(members.table_valued("value").c.value))
+
+
+def within_any(
+    connection: sa.Connection, key: sa.ColumnElement[Any], spans: Mapping[Any, Any]
+) -> sa.ColumnElement[bool]:
+    """Whether `key` lies from some start to its end, both included, with a long list sent whole."""
+    if 2 * len(spans) <= _LONGEST_PLAIN_LIST:
+        return sa.or_(sa.false(), *(key.between(low, high) for low, high in spans.items()))
+    if is_sqlite(connection):
+        lows, highs = (_as_stored(connection, key, ends) for ends in (spans.keys(), spans.values()))
+        each = sa.func.json_each(jsontext.dumps(dict(zip(lows, highs, strict=True)))).table_valued("key", "value")
+    else:
+        arrays = (sa.literal(list(ends), sa.ARRAY(key.type)) for ends in (spans.keys(), spans.values()))
+        each = sa.func.unnest(*arrays).table_valued("key", "value").render_derived()
+    return sa.exists().where(key.between(each.c["key"], each.c.value)).correlate_except(each)
 
 
 def matches(
@@ -65,21 +94,28 @@ def matches(
     pattern: str,
     distinct_values: Callable[[], sa.Select[Any]],
 ) -> sa.ColumnElement[bool]:
-    """RE2 decides on both databases: it runs in linear time, and PostgreSQL's own patterns mean other things."""
+    """RE2 decides on both databases: it runs in linear time, and PostgreSQL's own patterns mean other things.
+
+    Call it within `time_limit`, whose deadline all of a query's patterns share.
+    """
     search = _compiled(pattern).search
     if is_sqlite(connection):
         if not connection.info.get("has_re2"):
             _driver(connection).create_function("re2_search", 2, _re2_search, deterministic=True)
             connection.info["has_re2"] = True
         return sa.func.re2_search(pattern, column) == 1
-    deadline = time.monotonic() + QUERY_SECONDS
     found = []
     with connection.execute(distinct_values().execution_options(yield_per=5000)) as values:
         for batch in values.scalars().partitions():
             found += [value for value in batch if value is not None and search(value)]
-            if time.monotonic() > deadline:
+            if time.monotonic() > connection.info["deadline"]:
                 raise _too_slow()
     return one_of(connection, column, found)
+
+
+def _as_stored(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collection[Any]) -> list[Any]:
+    store = key.type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
+    return list(map(store, values) if store else values)
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:

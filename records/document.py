@@ -8,18 +8,29 @@ from records.errors import InvalidError, problems
 from records.names import DEFAULT_NAMESPACE, entity_name, snake_case
 
 MAX_FIELDS = 500
+LONGEST_NAME = 200
 
 FieldType = Literal["string", "text", "integer", "float", "decimal", "boolean", "date", "datetime", "json"]
 
 
-def _has_letters(name: str) -> str:
+def _usable(name: str) -> str:
     if not snake_case(name):
         raise ValueError("a name needs a letter or a digit")
+    if max(len(name), len(snake_case(name))) > LONGEST_NAME:
+        raise ValueError(f"a name may have at most {LONGEST_NAME} characters, in snake case too")
+    return name
+
+
+def _usable_with_namespace(name: str) -> str:
+    namespace, _, type_ = name.rpartition(":")
+    _usable(namespace or DEFAULT_NAMESPACE)
+    _usable(type_)
     return name
 
 
 Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
-Name = Annotated[Text, StringConstraints(strip_whitespace=True, max_length=200), AfterValidator(_has_letters)]
+Name = Annotated[Text, StringConstraints(strip_whitespace=True), AfterValidator(_usable)]
+EntityName = Annotated[Text, StringConstraints(strip_whitespace=True), AfterValidator(_usable_with_namespace)]
 Namespace = Annotated[Name, AfterValidator(snake_case)]
 
 
@@ -49,7 +60,7 @@ class AttributeDocument(Strict):
 
 class ReferenceDocument(Strict):
     name: Name
-    type: Name | None = None
+    type: EntityName | None = None
     field: Name | None = None
     to: Name = "uuid"
     cardinality: Literal["one"] = "one"
@@ -61,7 +72,7 @@ class SchemaDocument(Strict):
     name: Name
     namespace: Namespace = DEFAULT_NAMESPACE
     schema_type: Literal["object"] = "object"
-    parent_type: Name = "tenant"
+    parent_type: EntityName = "tenant"
     read_only: bool = False
     label: Text = ""
     description: Text = ""
@@ -80,7 +91,7 @@ class SchemaDocument(Strict):
 
 
 class RuleDocument(Strict):
-    entity: Name
+    entity: EntityName
     can_read: bool = True
     can_create: bool = False
     can_update: bool = False

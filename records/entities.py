@@ -71,8 +71,6 @@ def _namespace(entity: str) -> str:
 
 
 def _declared_fields(schema: SchemaDocument) -> dict[str, Field]:
-    if len(schema.attributes) > MAX_FIELDS:
-        raise LimitError(f"an entity may have at most {MAX_FIELDS} fields.")
     fields = {"uuid": _UUID}
     for attribute in schema.attributes:
         if attribute.name in fields:
@@ -125,6 +123,8 @@ def _entity(schema: SchemaDocument, declared: Mapping[str, Mapping[str, Field]])
             raise InvalidError(f"the reference {quoted(reference.name)} is declared twice.")
         references[reference.name] = reference
         fields[reference.field] = _holder(reference, fields.get(reference.field), declared[reference.target])
+    if sum(not field.automatic for field in fields.values()) > MAX_FIELDS:
+        raise LimitError(f"an entity may have at most {MAX_FIELDS} fields, those that hold references included.")
     if schema.title_field is not None and schema.title_field not in fields:
         raise InvalidError(f"title_field names {quoted(schema.title_field)}, which is not a field.")
     return Entity(
@@ -162,6 +162,10 @@ def _holder(reference: Reference, declared: Field | None, target_fields: Mapping
         raise InvalidError(
             f"the reference {reference.name} points at {quoted(reference.to)}, "
             f"which is not a single-valued field of {reference.target}."
+        )
+    if (declared and declared.automatic) or key in _STAMPS:
+        raise InvalidError(
+            f"the reference {reference.name} cannot be held in a field that Steward sets, or point at one but uuid."
         )
     field = declared or Field(reference.field, key.type, reference.label, scale=key.scale)
     same_type = (field.type, field.scale, field.is_list) == (key.type, key.scale, False)

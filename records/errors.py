@@ -1,5 +1,6 @@
 """Refusals: the person or model that asked must act, and the message tells them how."""
 
+import reprlib
 from collections.abc import Iterable
 from itertools import islice
 
@@ -32,7 +33,9 @@ class LimitError(InvalidError):
 
 def quoted(value: object, longest: int = 60) -> str:
     """Someone's input, short enough to repeat in a message."""
-    text = str(value).encode(errors="replace").decode().replace("\0", "\\0")
+    # `str` would follow a nested value to any depth.
+    whole = reprlib.repr(value) if isinstance(value, list | dict) else str(value)
+    text = whole.encode(errors="replace").decode().replace("\0", "\\0")
     return f'"{text[:longest]}…"' if len(text) > longest else f'"{text}"'
 
 

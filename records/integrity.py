@@ -49,8 +49,11 @@ class Integrity:
         if keys:
             raise InvalidError(f"{reference.field} points at no record: {quoted(next(iter(keys.values())))}.")
 
-    def check_unreferred(self, field: Field, values: Iterable[Any], attempt: str) -> None:
-        """After `values` were taken from the field, by a delete or an update."""
+    def check_unreferred(self, field: Field, values: Iterable[Any], attempt: str, going: Collection[str] = ()) -> None:
+        """Before `values` are taken from the field, by an update or by deleting the records `going`.
+
+        Afterwards, referrers that are within reach by way of these records would no longer be.
+        """
         keys = _keyed(field, values)
         if not keys:
             return
@@ -60,6 +63,8 @@ class Integrity:
                 continue
             storage = self._guard.catalog.storage(source.name)
             refers = one_of(self._connection, storage.cell(reference.field).key, keys)
+            if going and source.name == self._visible.name:
+                refers &= ~one_of(self._connection, storage.cell("uuid").key, going)
             if not self._connection.scalar(sa.select(sa.exists().where(self._guard.in_tenant(storage.table), refers))):
                 continue
             blocked = True

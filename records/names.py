@@ -23,7 +23,7 @@ def snake_case(name: str) -> str:
     """`OrderID` and `Order ID` are both `order_id`. Letters of every script are kept."""
     spaced = _WORD_START.sub(" ", unicodedata.normalize("NFC", name))
     kept = (letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in spaced.lower())
-    return "_".join("".join(kept).split())
+    return unicodedata.normalize("NFC", "_".join("".join(kept).split()))
 
 
 def label_for(name: str) -> str:

@@ -70,4 +70,7 @@ def _whole(unit: str, day: date) -> Period:
         "quarter": day.replace(month=day.month - (day.month - 1) % 3, day=1),
         "year": day.replace(month=1, day=1),
     }[unit]
-    return Period(first, first + (_LENGTHS[unit] - relativedelta(days=1)))
+    if unit in ("day", "week"):
+        return Period(first, first + (_LENGTHS[unit] - relativedelta(days=1)))
+    # By way of its last month, since the day after the year 9999 does not exist.
+    return Period(first, first + (_LENGTHS[unit] - _LENGTHS["month"]) + relativedelta(day=31))

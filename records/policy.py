@@ -8,8 +8,8 @@ from records.document import PolicyDocument, RuleDocument
 from records.entities import ALL_OPERATIONS
 from records.errors import InvalidError, RefusedError
 from records.names import entity_name
-from records.principal import DOMAIN_ADMIN
-from records.schema import Entity, Operation, Path, follow
+from records.principal import BUILT_IN_ATTRIBUTES, DOMAIN_ADMIN
+from records.schema import Entity, Field, Operation, Path, follow
 
 _DEFAULT_ACCESS: dict[str, frozenset[Operation]] = {
     "none": frozenset(),
@@ -97,7 +97,7 @@ def shape_for(grants: Mapping[str, Grant], entities: Mapping[str, Entity]) -> Sh
             entity,
             operations=entity.operations & grant.operations,
             fields={
-                field.name: replace(field, read_only=True) if field.name in grant.read_only else field
+                field.name: _as_granted(field, grant)
                 for field in entity.fields.values()
                 if field.name not in grant.hidden
             },
@@ -109,6 +109,14 @@ def shape_for(grants: Mapping[str, Grant], entities: Mapping[str, Entity]) -> Sh
             title_field=None if entity.title_field in grant.hidden else entity.title_field,
         )
     return Shape({name: entity for name, entity in visible.items() if entity.operations}, grants)
+
+
+def _as_granted(field: Field, grant: Grant) -> Field:
+    owner = grant.row_filter
+    if owner and owner.written == field.name and owner.attribute in BUILT_IN_ATTRIBUTES:
+        # It is stamped, so no one need be asked for it, and the row filter keeps it from being cleared.
+        field = replace(field, required=False)
+    return replace(field, read_only=True) if field.name in grant.read_only else field
 
 
 def _grant(rule: RuleDocument, entity: Entity, entities: Mapping[str, Entity]) -> Grant:

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any, cast
 
 import sqlalchemy as sa
 
 from records import values
-from records.dialects import matches, one_of
+from records.dialects import matches, one_of, within_any
 from records.errors import InvalidError, LimitError, listed, quoted
 from records.names import fold
 from records.periods import SPELLINGS, Period, period
 from records.query import OPERATORS, Operator
-from records.query_json import MAX_CONDITIONS
 from records.schema import Field
 from records.storage import Cell, key_value, member_key
 
@@ -81,7 +80,8 @@ class Comparison:
             case "eq" | "in":
                 return self._among([given] if op == "eq" else given)
             case "between":
-                return key.between(self._bounds(given[0])[0], self._bounds(given[1])[1])
+                # PostgreSQL's BETWEEN does not take the collation that text is sent with.
+                return sa.and_(self.test("gte", given[0]), self.test("lte", given[1]))
             case "gt" | "lte":
                 highest = self._bounds(given)[1]
                 return cast(Predicate, key > highest if op == "gt" else key <= highest)
@@ -101,13 +101,15 @@ class Comparison:
         if field.values:
             present = [values.coerce_one(field, each, self.now) for each in present]
         bounds = dict.fromkeys(self._bounds(each) for each in present)
-        spans = [key.between(low, high) for low, high in bounds if low < high]
-        if len(spans) > MAX_CONDITIONS:
-            raise LimitError(f"A list may have at most {MAX_CONDITIONS} whole days or periods; use between.")
+        # Of two spans with one start, the longer comes last and is kept.
+        spans = dict(sorted((low, high) for low, high in bounds if low < high))
         points = [low for low, high in bounds if low == high]
         tests = [key == points[0]] if len(points) == 1 else [one_of(self.connection, key, points)] if points else []
-        empty = [self.cell.stored.is_(None)] if len(present) < len(members) else []
-        return sa.or_(sa.false(), *tests, *spans, *empty)
+        if spans:
+            tests.append(within_any(self.connection, key, spans))
+        if len(present) < len(members):
+            tests.append(self.cell.stored.is_(None))
+        return sa.or_(sa.false(), *tests)
 
     def _bounds(self, given: object) -> tuple[Any, Any]:
         """The lowest and highest key that equal the value. The first is the greater where none can."""
@@ -121,10 +123,13 @@ class Comparison:
             if field.type == "date":
                 return days.first, days.last
             zone = self.now.tzinfo
-            return _midnight(days.first, 0, zone), _midnight(days.last, 1, zone) - timedelta(microseconds=1)
-        key = key_value(field, values.coerce_one(replace(field, values=(), unique=False), given, self.now))
-        # Two times in one zone compare by their clock faces, which repeat when summer time ends.
-        key = key.astimezone(UTC) if isinstance(key, datetime) else key
+            # Where clocks go back at midnight, the day's last hour comes twice.
+            end = datetime.combine(days.last, time.max.replace(fold=1), zone)
+            return _in_utc(datetime.combine(days.first, time.min, zone)), _in_utc(end)
+        if field.is_time:
+            key = _in_utc(values.instant(field, given, self.now))
+        else:
+            key = key_value(field, values.coerce_one(replace(field, values=(), unique=False), given, self.now))
         return key, key
 
     def _short(self, pattern: str) -> str:
@@ -133,7 +138,9 @@ class Comparison:
         return pattern
 
 
-def _midnight(day: date, days_later: int, zone: tzinfo | None) -> datetime:
-    # No instant is stored beyond these days, and at the calendar's very ends the arithmetic overflows.
-    day = min(max(day, date(1, 1, 2)), date(9999, 12, 29)) + timedelta(days=days_later)
-    return datetime.combine(day, time.min, zone).astimezone(UTC)
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:
+        # Nothing is stored this near the calendar's ends, so the end itself compares the same.
+        return datetime.min.replace(tzinfo=UTC) if moment.year == 1 else datetime.max.replace(tzinfo=UTC)

@@ -1,12 +1,13 @@
 """A `Query` to and from the JSON that tools take."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal, cast
+from typing import Any
 
 from models import jsontext
 from records.errors import InvalidError, LimitError, listed, quoted
 from records.query import DEFAULT_LIMIT, MAX_LIMIT, OPERATORS, Condition, Filter, Group, Query, Sort, all_of
-from records.schema import Entity
+from records.schema import Entity, Field
+from records.values import number
 
 MAX_DEPTH = 20
 MAX_CONDITIONS = 500
@@ -14,6 +15,7 @@ MAX_VALUES = 10_000
 MAX_SORTS = 20
 MAX_SELECTED = 1000
 
+_PAST_EVERY_ROW = 10**18
 _ARGUMENTS = ("filters", "sort", "limit", "offset", "select")
 _AGGREGATION_KEYS = ("group_by", "match", "metrics", "pipeline", "aggregations", "field", "fields")
 
@@ -31,8 +33,8 @@ def read_query(entity: Entity, arguments: Mapping[str, Any]) -> Query:
         filter=read_filter(entity, arguments.get("filters")),
         select=_read_select(_unwrapped(arguments.get("select"))),
         sort=_read_sort(_unwrapped(arguments.get("sort"))),
-        limit=min(_read_count("limit", arguments.get("limit"), DEFAULT_LIMIT), MAX_LIMIT),
-        offset=_read_count("offset", arguments.get("offset"), 0),
+        limit=_read_count("limit", arguments.get("limit"), DEFAULT_LIMIT, MAX_LIMIT),
+        offset=_read_count("offset", arguments.get("offset"), 0, _PAST_EVERY_ROW),
     )
 
 
@@ -74,9 +76,7 @@ class _FilterReader:
         if isinstance(given, list):
             given = {"op": "and", "conditions": given}
         if not isinstance(given, dict) or not given:
-            raise InvalidError(
-                f'A filter is an object such as {{"status": "open"}}, not {quoted(jsontext.dumps(given))}.'
-            )
+            raise InvalidError(f'A filter is an object such as {{"status": "open"}}, not {quoted(given)}.')
         if self._uses(given, "conditions"):
             return self._group(given, depth)
         if self._uses(given, "field") and isinstance(given["field"], str) and "op" in given:
@@ -102,14 +102,14 @@ class _FilterReader:
     def _group(self, given: dict[str, Any], depth: int) -> Group:
         if depth > MAX_DEPTH:
             raise LimitError(f"Filters may be nested at most {MAX_DEPTH} deep.")
-        op, conditions = str(given.get("op", "and")).lower(), given["conditions"]
+        op, conditions = _lowered(given.get("op", "and")), given["conditions"]
         if op not in ("and", "or", "not"):
             raise InvalidError(f"Conditions are combined with and, or, or not; {quoted(op)} is none of them.")
         if extra := given.keys() - {"op", "conditions"}:
             raise InvalidError(f'{quoted(min(extra))} stands beside "conditions". Move it inside them.')
         if not isinstance(conditions, list) or not conditions:
             raise InvalidError('"conditions" is a list of at least one filter.')
-        return Group(cast(Literal["and", "or", "not"], op), tuple(self.read(each, depth + 1) for each in conditions))
+        return Group(op, tuple(self.read(each, depth + 1) for each in conditions))
 
     def _condition(self, path: str, op: Any, value: Any) -> Condition:
         if op not in OPERATORS:
@@ -144,6 +144,10 @@ def _unwrapped(given: object) -> object:
     return given
 
 
+def _lowered(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
 def _read_select(given: object) -> tuple[str, ...]:
     if given is None:
         return ()
@@ -162,17 +166,17 @@ def _read_sort(given: object) -> tuple[Sort, ...]:
     for entry in entries:
         if not isinstance(entry, dict) or not isinstance(entry.get("field"), str) or entry.keys() - {"field", "order"}:
             raise InvalidError('"sort" is a list such as [{"field": "name", "order": "asc"}].')
-        order = str(entry.get("order") or "asc").lower()
+        order = _lowered(entry.get("order") or "asc")
         if order not in ("asc", "desc"):
             raise InvalidError(f"A sort's order is asc or desc, not {quoted(order)}.")
         sorts.append(Sort(entry["field"], order == "desc"))
     return tuple(sorts)
 
 
-def _read_count(name: str, given: object, default: int) -> int:
+def _read_count(name: str, given: object, default: int, most: int) -> int:
     if given is None:
         return default
-    digits = str(given).removesuffix(".0")
-    if not (digits.isascii() and digits.isdigit()) or len(digits) > 18:
-        raise InvalidError(f'"{name}" is a whole number, 0 or more, not {quoted(given)}.')
-    return int(digits)
+    count = number(Field(name, "integer", name), given)
+    if count < 0 or count != count.to_integral_value():
+        raise InvalidError(f"{name} takes a whole number, 0 or more, not {quoted(given)}.")
+    return min(int(count), most)

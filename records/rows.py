@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 from sqlalchemy.sql import FromClause
@@ -145,7 +145,9 @@ class Rows:
             comparison = Comparison(
                 self._connection, self.cell(filter_.path), self._guard.now, lambda: self._values_at(filter_.path)
             )
-            return comparison.test(filter_.op, filter_.value)
+            test = comparison.test(filter_.op, filter_.value)
+            # In brackets, a condition of several terms counts once towards SQLite's 1,000 terms in a row.
+            return cast(Predicate, sa.tuple_(test)) if isinstance(test, sa.BooleanClauseList) else test
         parts = [self._predicate(each) for each in filter_.conditions]
         if filter_.op == "or":
             return sa.or_(sa.false(), *parts)

@@ -21,7 +21,7 @@ from models import jsontext
 from models.base import Instant, RowId
 from records.names import fold
 from records.schema import Entity, Field
-from records.values import EXACT, coerce_one
+from records.values import EXACT, coerce_one, local_time
 
 # With the "C" collation PostgreSQL orders and lowers text exactly as SQLite does.
 TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
@@ -129,6 +129,9 @@ def stored_value(field: Field, value: Any) -> Any:
 
 def key_value(field: Field, value: Any) -> Any:
     """What a cell's `key` holds for this value."""
+    if isinstance(value, datetime):
+        # Two times in one zone compare by their clock faces, which repeat when summer time ends.
+        return value.astimezone(UTC)
     return fold(value) if field.is_text else stored_value(field, value)
 
 
@@ -148,7 +151,7 @@ def reader(field: Field, zone: tzinfo | None) -> Callable[[Any], Any] | None:
     if field.type == "decimal":
         return lambda units: Decimal(units).scaleb(-field.scale)
     if field.type == "datetime":
-        return lambda value: value.astimezone(zone)
+        return lambda value: local_time(value, zone)
     return None
 
 

@@ -13,10 +13,11 @@ from models.base import new_uuid
 from models.schemas import StoredPolicy, StoredSchema
 from models.tenancy import Domain
 from records.catalog import Catalog
+from records.dialects import size_limits
 from records.document import AppDocument, PolicyDocument, RuleDocument, SchemaDocument
 from records.entities import build_entities, qualified
-from records.errors import InvalidError, listed
-from records.names import DEFAULT_NAMESPACE
+from records.errors import InvalidError, listed, quoted
+from records.names import DEFAULT_NAMESPACE, entity_name
 from records.policy import Grant
 from records.schema import find_entity
 from records.storage import Layout
@@ -56,11 +57,13 @@ def apply_document(session: Session, domain_id: int, document: AppDocument, *, d
     new = Catalog.load(session, domain_id, revision)
     # This also finds any rule, old or new, that names a field which does not exist.
     access = list(_access_changes(old, new))
-    for name in new.entities:
-        if name in old.entities:
-            reshape_table(session.connection(), old.storage(name), new.storage(name), drop_values=drop_values)
-        else:
+    for name, entity in new.entities.items():
+        if name not in old.entities:
             create_table(session.connection(), new.storage(name))
+        elif (entity.fields, entity.references) != (old.entities[name].fields, old.entities[name].references):
+            too_large = f"{name} would have more columns, or larger rows or keys, than the database allows."
+            with size_limits(f"{too_large} Nothing was changed."):
+                reshape_table(session.connection(), old.storage(name), new.storage(name), drop_values=drop_values)
     return Applied(
         added=[name for name in schemas if name not in old.schemas],
         updated=[name for name, schema in old.schemas.items() if schema.model_dump() != new.schemas[name].model_dump()],
@@ -88,10 +91,12 @@ def stored_document(session: Session, domain_id: int) -> dict[str, Any]:
 
 
 def _store_schemas(session: Session, domain_id: int, old: Catalog, schemas: dict[str, SchemaDocument]) -> None:
+    stored = session.scalars(select(StoredSchema).filter_by(domain_id=domain_id))
+    rows = {entity_name(row.namespace, row.type): row for row in stored}
     for name, entity in build_entities(schemas.values()).items():
         if name in old.entities:
-            row = session.get_one(StoredSchema, old.storage(name).schema_id)
-            layout = old.storage(name).layout
+            row = rows[name]
+            layout = Layout(**row.layout)
         else:
             row = StoredSchema(
                 domain_id=domain_id, namespace=entity.namespace, type=entity.type, document={}, layout={}
@@ -116,10 +121,11 @@ def _by_namespace(document: AppDocument, schemas: dict[str, SchemaDocument]) -> 
     resolved = [(policy, list(_rules(policy, defined, schemas))) for policy in document.policies]
     # A document of policies alone speaks for the namespaces that its rules name.
     named = [schema.namespace for _, rules in resolved for schema, _ in rules]
-    own = list(dict.fromkeys([schema.namespace for schema in document.schemas] or named or [DEFAULT_NAMESPACE]))
+    own = list(dict.fromkeys([schema.namespace for schema in document.schemas] or named))
+    existing = sorted({schema.namespace for schema in schemas.values()})
     seen = set()
     for policy, rules in resolved:
-        namespaces = [policy.namespace] if policy.namespace else own
+        namespaces = _namespaces(policy, own, existing)
         if outside := [schema.entity for schema, _ in rules if schema.namespace not in namespaces]:
             raise InvalidError(
                 f"The policy of {policy.role} has a rule for {listed(outside)}, outside its namespaces "
@@ -135,6 +141,21 @@ def _by_namespace(document: AppDocument, schemas: dict[str, SchemaDocument]) -> 
                 default_access=policy.default_access,
                 rules=tuple(rule for schema, rule in rules if schema.namespace == namespace),
             )
+
+
+def _namespaces(policy: PolicyDocument, own: list[str], existing: list[str]) -> list[str]:
+    """A policy that would land where there are no entities is refused: one meant to revoke must never pass idly."""
+    if policy.namespace is None:
+        namespaces = own or existing or [DEFAULT_NAMESPACE]
+        if own or len(namespaces) == 1:
+            return namespaces
+        raise InvalidError(f'The policy of {policy.role} needs a "namespace", one of: {listed(existing)}.')
+    if policy.namespace not in (*existing, DEFAULT_NAMESPACE):
+        raise InvalidError(
+            f"In the policy of {policy.role}: there is no namespace {quoted(policy.namespace)}. "
+            f"The namespaces are: {listed(existing)}."
+        )
+    return [policy.namespace]
 
 
 def _rules(

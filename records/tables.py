@@ -1,7 +1,10 @@
 """Creates an entity's table, and reshapes it when the schema changes without losing a stored value."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.schema import CreateColumn, DropIndex
@@ -11,9 +14,11 @@ from records.errors import ConflictError, InvalidError
 from records.rows import decode
 from records.schema import Entity, Field
 from records.storage import Layout, Storage
-from records.values import coerce
+from records.values import coerce, number
 
 _BATCH = 5000
+_LEADING_ZERO = re.compile(r"[+-]?0[0-9]")
+_YEAR = re.compile(r"[0-9]{4}[-0-9]")
 
 
 def next_layout(layout: Layout, old: Entity | None, new: Entity) -> Layout:
@@ -39,11 +44,10 @@ def reshape_table(connection: sa.Connection, old: Storage, new: Storage, *, drop
     new_indexes = {index.name: index for index in new.indexes()}
     for name in old_indexes.keys() - new_indexes.keys():
         connection.execute(DropIndex(old_indexes[name]))
-    for field in _fields_with_own_column(new, old):
-        for column in new.columns_for(field):
-            _alter(connection, new, f"ADD COLUMN {CreateColumn(column).compile(connection)}")
+    # One field at a time, and new ones last, so that the table is never much wider than an entity may be.
     for field in _fields_with_own_column(old, new):
         if field.name in new.entity.fields:
+            _add_columns(connection, new, new.entity.fields[field.name])
             lost, fate = _convert(connection, old, new, field.name), "do not fit its new definition"
         else:
             counting = sa.select(sa.func.count(old.cell(field.name).stored))
@@ -56,7 +60,9 @@ def reshape_table(connection: sa.Connection, old: Storage, new: Storage, *, drop
         for column in old.columns_for(field):
             _alter(connection, old, f"DROP COLUMN {column.name}")
     for field in new.entity.fields.values():
-        if field.unique and not field.automatic and new_indexes.keys() - old_indexes.keys():
+        if field.name not in old.entity.fields:
+            _add_columns(connection, new, field)
+        elif field.unique and not field.automatic and new_indexes.keys() - old_indexes.keys():
             _check_no_repeats(connection, new, field)
     for name in new_indexes.keys() - old_indexes.keys():
         new_indexes[name].create(connection)
@@ -73,6 +79,11 @@ def _fields_with_own_column(storage: Storage, other: Storage) -> Iterable[Field]
     return (field for name, field in storage.entity.fields.items() if columns[name] != other.layout.columns.get(name))
 
 
+def _add_columns(connection: sa.Connection, storage: Storage, field: Field) -> None:
+    for column in storage.columns_for(field):
+        _alter(connection, storage, f"ADD COLUMN {CreateColumn(column).compile(connection)}")
+
+
 def _alter(connection: sa.Connection, storage: Storage, action: str) -> None:
     # Table and column names are Steward's own numbering, never someone's text.
     connection.exec_driver_sql(f"ALTER TABLE {storage.layout.table} {action}")
@@ -87,12 +98,12 @@ def _convert(connection: sa.Connection, old: Storage, new: Storage, name: str) -
     while rows := connection.execute(reading.where(old.table.c.id > last).limit(_BATCH)).all():
         converted = []
         for record, (_, last) in zip(decode({name: cell}, rows, now), rows, strict=True):
-            try:
-                value = coerce(field, _as_given(jsontext.plain(record[name]), field), now)
-            except InvalidError:
-                lost += 1
-            else:
-                converted.append(new.row({name: value}) | {"record": last})
+            given = _as_given(jsontext.plain(record[name]), field)
+            with suppress(InvalidError):
+                value = coerce(field, given, now)
+                if _says_the_same(field, given, value):
+                    converted.append(new.row({name: value}) | {"record": last})
+        lost += len(rows) - len(converted)
         if converted:
             connection.execute(writing, converted)
     return lost
@@ -105,6 +116,17 @@ def _as_given(value: object, field: Field) -> object:
     if isinstance(value, list) and len(value) == 1 and not field.is_json:
         return value[0]
     return jsontext.dumps(value) if field.is_text and isinstance(value, bool | list | dict) else value
+
+
+def _says_the_same(field: Field, given: Any, value: Any) -> bool:
+    """A field accepts more than it can keep: the code 007 as a number, 19 digits as a float, "today" as a date."""
+    if isinstance(given, list) and field.is_list:
+        return all(_says_the_same(field, *pair) for pair in zip(given, value or (), strict=True))
+    if value is not None and field.type in ("integer", "decimal", "float"):
+        return number(field, given) == number(field, value) and not _LEADING_ZERO.match(str(given).strip())
+    if value is not None and field.type in ("date", "datetime"):
+        return bool(_YEAR.match(given.strip()))
+    return True
 
 
 def _check_no_repeats(connection: sa.Connection, storage: Storage, field: Field) -> None:

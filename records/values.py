@@ -7,7 +7,7 @@ A value is a str, int, float, Decimal, bool, date, aware datetime, plain JSON, o
 import math
 import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Context, Decimal
 from typing import Any, TypeGuard
 
@@ -26,6 +26,8 @@ LONGEST_KEY_BYTES = 2000
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _DEEPEST_JSON = 50
+# Room at each end of the calendar lets an instant be read in every time zone.
+_EARLIEST, _LATEST = datetime(1, 1, 3, tzinfo=UTC), datetime.combine(date(9999, 12, 29), time.max, UTC)
 
 
 def coerce(field: Field, given: object, now: datetime) -> Any:
@@ -88,6 +90,12 @@ def instant(field: Field, given: object, now: datetime) -> datetime:
     return value if value.tzinfo else value.replace(tzinfo=now.tzinfo)
 
 
+def local_time(moment: datetime, zone: tzinfo | None) -> datetime:
+    """In UTC where the zone's offset then had seconds, as before standard time: ISO 8601 cannot write those."""
+    local = moment.astimezone(UTC).astimezone(zone)
+    return moment.astimezone(UTC) if (local.utcoffset() or timedelta()).seconds % 60 else local
+
+
 def _wrong(field: Field, expected: str, given: object) -> InvalidError:
     return InvalidError(f"{field.name} takes {expected}, not {quoted(given)}.")
 
@@ -113,11 +121,12 @@ def _float(field: Field, given: object, now: datetime) -> float:
     value = float(number(field, given))
     if not math.isfinite(value):
         raise _wrong(field, "a number of ordinary size", given)
-    return value
+    # SQLite keeps no negative zero, and PostgreSQL does.
+    return value or 0.0
 
 
 def _boolean(field: Field, given: object, now: datetime) -> bool:
-    truth = _TRUTHS.get(str(given).strip().lower())
+    truth = _TRUTHS.get(str(given).strip().lower()) if isinstance(given, str | int | float | Decimal) else None
     if truth is None:
         raise _wrong(field, "true or false", given)
     return truth
@@ -132,10 +141,9 @@ def _date(field: Field, given: object, now: datetime) -> date:
 
 def _datetime(field: Field, given: object, now: datetime) -> datetime:
     value = instant(field, given, now)
-    # A day of room at each end of the calendar lets the instant be read in every time zone.
-    if not date(1, 1, 3) <= value.date() <= date(9999, 12, 29):
-        raise _wrong(field, "a time from 0001-01-03 to 9999-12-29", given)
-    return value.astimezone(UTC).astimezone(now.tzinfo)
+    if not _EARLIEST <= value <= _LATEST:
+        raise _wrong(field, "a time from 0001-01-03 to 9999-12-29 in UTC", given)
+    return local_time(value, now.tzinfo)
 
 
 def _json(field: Field, given: object, now: datetime) -> Any:
