@@ -47,9 +47,12 @@ def card(view: View, change: Change) -> Card | None:
 
 
 def _update(view: View, change: Change) -> Card:
-    # From every record, so that a field which changes only in later ones is still named.
     fields = tuple(dict.fromkeys(name for record in change.records for name in record.after))
-    shown = change.records[:PREVIEWED_RECORDS]
+    shown = list(change.records[:PREVIEWED_RECORDS])
+    # The first records may hold a new value already, and no one should approve a value that they were not shown.
+    for name in fields:
+        if not any(name in record.after for record in shown):
+            shown.append(next(record for record in change.records if name in record.after))
     laid_out = grid(view, Query(change.entity, select=fields), [side for r in shown for side in (r.before, r.after)])
     previews = []
     for record, old, new in zip(shown, laid_out.rows[::2], laid_out.rows[1::2], strict=True):

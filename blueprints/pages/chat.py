@@ -5,6 +5,7 @@ from flask import Blueprint, Response, current_app, render_template, request
 from agent.approval import Answer
 from agent.conversations import find_conversation, latest_conversation, own_conversation
 from agent.gates import Gate, find_gate
+from agent.planner.examples import example_questions
 from agent.replay import Replay, replay
 from agent.runner import Question
 from blueprints import identity
@@ -101,7 +102,7 @@ def stop() -> Response:
 def _shown(view: View, past: Replay | None) -> str:
     """A conversation has its id before its first message, so that even a first turn can be found again."""
     if past is None:
-        return render_template("chat/conversation.html", session_id=new_uuid(), starters=())
+        return render_template("chat/conversation.html", session_id=new_uuid(), starters=example_questions(view))
     entries = map(Transcript(current_app.jinja_env, view).entry, past.events)
     return render_template("chat/conversation.html", session_id=past.session_id, past=past, entries=entries)
 

@@ -6,7 +6,7 @@ from math import ceil
 from typing import Annotated, Literal
 from urllib.parse import quote, urlencode
 
-from pydantic import Field, StringConstraints
+from pydantic import StringConstraints, field_validator
 
 from blueprints.exchange import Body
 from records.errors import NotFoundError, quoted
@@ -20,14 +20,22 @@ LONGEST_SEARCH = 200
 _MOST_WORDS = 8
 # Each is a join, and a query may have only so many.
 _MOST_REFERENCES = 20
+_PAGE = re.compile(r"[1-9][0-9]{0,8}")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 
 
 class Selection(Body):
-    q: Annotated[str, StringConstraints(max_length=LONGEST_SEARCH, pattern=r"^[^\x00]*$")] = ""
+    q: Annotated[str, StringConstraints(max_length=LONGEST_SEARCH)] = ""
     sort: str = ""
     order: Literal["asc", "desc"] = "asc"
-    page: Annotated[int, Field(ge=1, le=10**9)] = 1
+    page: int = 1
+
+    @field_validator("page", mode="before")
+    @classmethod
+    def _counts_from_one(cls, given: str) -> str:
+        if not _PAGE.fullmatch(given):
+            raise ValueError("use a whole number from 1 to 999999999")
+        return given
 
 
 @dataclass(frozen=True)

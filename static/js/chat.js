@@ -35,15 +35,15 @@ class Chat {
     onTurn("htmx:sse:before:message", () => this.#accepted());
     onTurn("htmx:sse:after:message", () => this.#advanced());
     onTurn("htmx:finally:request", (event) => this.#end(event.detail.ctx));
-    for (const source of [this.#log, part("new")]) {
-      source.addEventListener("htmx:finally:request", (event) => {
-        if (event.target === source) this.#shown(event.detail.ctx);
-      });
-    }
+    this.#log.addEventListener("htmx:finally:request", (event) => {
+      if (event.target === this.#log) this.#shown(event.detail.ctx);
+    });
     part("new").addEventListener("click", () => {
       part("notice").replaceChildren();
       this.#followsEnd = true;
       this.focus();
+      this.#enter("loading");
+      this.#loaded = htmx.ajax("POST", "/chat/new", { source: this.#log });
     });
     this.#enter("loading");
   }
