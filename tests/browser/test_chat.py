@@ -95,6 +95,20 @@ def test_a_card_survives_a_reload_and_writes_once_from_two_tabs(shop, model, tab
     assert fine(shop) == 6
 
 
+def test_a_choice_is_picked_with_a_button_and_leaves_the_draft_alone(shop, visit):
+    shop.admin.create("customer", {"name": "Zürich Toys"})
+    tab = visit("/assistant", shop.admin)
+    tab.ask("delete customer Zürich")
+    tab.reload()
+    tab.box.fill("half a thought")
+    choice = tab.log.get_by_role("button", name="Zürich Toys")
+    choice.click()
+    expect(tab.card).to_contain_text("Delete customer Zürich Toys")
+    expect(tab.button("Approve")).to_be_enabled()
+    expect(choice).to_be_disabled()
+    expect(tab.box).to_have_value("half a thought")
+
+
 def test_text_streams_and_stop_keeps_what_was_said(model, tab, go_on):
     start = "A sentence that is **long** enough for the next words to be added to it, "
     model.will(say(start, "one ", "<by> ", "one", go_on, " and never these"), say("Back."))
