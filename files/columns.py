@@ -93,6 +93,8 @@ class Evidence:
             yield f"Each {header} was read as {column.notation}{without}."
         elif column.notation and len(profile.notations) - bool(profile.doubt) == 1:
             yield f"The dates in {header} were read {'day' if column.notation.order == 'dmy' else 'month'} first."
+        if is_inferred and column.type in ("integer", "decimal", "float") and naming.is_moment(self.name):
+            yield f"{header} holds numbers, and was loaded as numbers. If they are dates, save them as 2026-03-15."
         if column.type not in ("string", "text"):
             return
         if profile.nulls:

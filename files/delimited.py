@@ -2,10 +2,13 @@
 
 import csv
 import io
+import math
+import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
 
@@ -18,10 +21,11 @@ from records.errors import InvalidError, LimitError, quoted
 LONGEST_CELL = 1_000_000
 
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+# The first that can decode a file is taken: by the look of its text alone, "€6" in UTF-8 passes for Windows-1252.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 2**17
 _SAMPLE_ROWS = 50
-_BLOCK_BYTES = 2**18
+_BLOCK_BYTES = 2**17
 
 csv.field_size_limit(LONGEST_CELL)
 
@@ -34,20 +38,21 @@ def read_delimited(path: Path, name: str) -> Sheet:
         sample = text.read(_SAMPLE_BYTES).removeprefix("\ufeff")
     # Excel's own way to declare the separator, on a line above the header.
     declared = next((each for each in _DELIMITERS if sample.lower().startswith(f"sep={each}")), None)
-    file = replace(file, delimiter=declared or max(_DELIMITERS, key=lambda each: _fit(sample, each)))
+    delimiter = declared or max(_DELIMITERS, key=lambda each: _fit(_padding(each).sub('"', sample), each))
+    file = replace(file, delimiter=delimiter, is_padded=_padding(delimiter).search(sample) is not None)
     with closing(file.chunks()) as chunks:
         numbered = enumerate(chain.from_iterable(rows for rows, _ in chunks), 1)
         filled = ((number, row) for number, row in islice(numbered, bool(declared), None) if "".join(row).strip())
         top = [(number, [cell.strip() for cell in row]) for number, row in islice(filled, _SAMPLE_ROWS)]
     header_row, headers = _header(name, top)
-    notes = [f"{name} is not UTF-8, and was read as Windows-1252."] if file.encoding == "cp1252" else []
+    guess = f"{name} is not UTF-8, and was read as Windows-1252. If its letters look wrong, save it as UTF-8."
     return Sheet(
         name=name,
         title=PurePath(name).stem,
         headers=[" ".join(header.split()) for header in headers],
         blocks=lambda: file.blocks(header_row, headers),
         favours_point=file.delimiter == ",",
-        notes=tuple(notes),
+        notes=(guess,) if file.encoding == "cp1252" else (),
     )
 
 
@@ -58,10 +63,15 @@ def _encoding(path: Path, name: str) -> str:
         sample = next((piece for piece in pieces if not piece.isascii() or b"\0" in piece), b"")
         if b"\0" not in sample:
             sample += file.readline(LONGEST_CELL)
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
         raise InvalidError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    return match.encoding
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+
+
+def _padding(delimiter: str) -> re.Pattern[str]:
+    """Spaces after a closing quote, which the csv module takes for a broken cell."""
+    return re.compile(rf'"(?<!"") +(?=[{delimiter}\r\n]|$)')
 
 
 def _fit(sample: str, delimiter: str) -> tuple[bool, int, int]:
@@ -102,6 +112,7 @@ class _File:
     name: str
     encoding: str
     delimiter: str = ","
+    is_padded: bool = False
 
     def blocks(self, header_row: int, headers: Row) -> Iterator[Block]:
         last = 0
@@ -124,7 +135,9 @@ class _File:
             size, count = self.path.stat().st_size or 1, 0
             rows: list[Row] = []
             try:
-                lines = chain([text.readline().removeprefix("\ufeff")], text)
+                lines: Iterator[str] = chain([text.readline().removeprefix("\ufeff")], text)
+                if self.is_padded:
+                    lines = map(partial(_padding(self.delimiter).sub, '"'), lines)
                 reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
                 while True:
                     rows, end = [], raw.tell() + _BLOCK_BYTES
@@ -150,7 +163,10 @@ class _File:
     def _refuse_nul(self, above: int, rows: Sequence[Row]) -> None:
         if "\0" in "".join(map("".join, rows)):
             number = next(number for number, row in enumerate(rows, above + 1) if "\0" in "".join(row))
-            raise InvalidError(f"{self.name}, row {number}: it has a NUL character, so the file is binary or damaged.")
+            raise InvalidError(
+                f"{self.name}, row {number}: it has a NUL character, so the file is binary, damaged, "
+                "or UTF-16 with no byte order mark. Save it as CSV in UTF-8."
+            )
 
     def _fitted(self, number: int, row: Row, headers: Row) -> Row:
         """A delimiter may trail the header or a row. Any other difference in length would shift values."""

@@ -155,7 +155,7 @@ def _names(holder: End, key: End) -> bool:
     """Whether the holder is named after the key's entity: `customer_id`, `billing_customer`, `shipped_by`."""
     name, stem = snake_case(holder.field), _stem(holder.field)
     if holder.entity == key.entity and (holder.is_own_key or stem in _SUPERIORS):
-        return key.is_own_key and not holder.is_own_key
+        return (key.is_own_key or key.is_first) and not holder.is_own_key
     if not (key.is_own_key or is_key(snake_case(key.field))):
         return False
     noun, last_word = key.nouns

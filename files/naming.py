@@ -56,6 +56,7 @@ def field_called(entity: Entity, header: str, name: str) -> str | None:
         [field for field in fields if fold(field.label) == fold(header) and (own == name or not header.isalnum())],
         [field for field in fields if snake_case(field.name) == name],
         [field for field in fields if own and own in map(snake_case, (field.name, field.label, *field.aliases))],
+        [field for field in fields if snake_case(field.name).replace("_", "") == name.replace("_", "")],
     ]
     return next((found[0].name for found in tests if len(found) == 1), None)
 
@@ -80,6 +81,10 @@ def is_key(name: str) -> bool:
 def is_amount(name: str) -> bool:
     """Likely to have a fraction one day, even if none of today's values has."""
     return _AMOUNTS.search(name) is not None
+
+
+def is_moment(name: str) -> bool:
+    return "date" in name.split("_") or name.endswith(("_at", "_on"))
 
 
 def is_flag(name: str) -> bool:

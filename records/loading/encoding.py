@@ -6,7 +6,7 @@ what it would have given, since calling it for every cell would take most of an 
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from models import jsontext
@@ -112,13 +112,20 @@ class Encoder:
 
     def _units(self, texts: Sequence[str]) -> list[int]:
         scale = self._field.scale
+        lines = "\n".join(texts) + "\n"
+        if len(re.findall(rf"\.[0-9]{{{scale}}}\n", lines)) == len(texts):
+            return list(map(int, lines.replace(".", "").split()))
         parts = (text.partition(".") for text in texts)
         return [int(whole + fraction.ljust(scale, "0")) for whole, _, fraction in parts]
 
     def _instants(self, texts: Sequence[str]) -> list[str]:
+        moments = list(map(datetime.fromisoformat, texts))
         offset = (self._now.tzinfo or UTC).utcoffset
+        # In UTC, and to the second, a time is spelled all but as it is stored.
+        if offset(None) == timedelta(0) and set(map(len, texts)) == {len("2026-03-15 09:30:00")}:
+            return [f"{text.replace('T', ' ')}.000000" for text in texts]
         in_utc = (
             each.astimezone(UTC).replace(tzinfo=None) if each.tzinfo else each - offset(each)  # type: ignore[operator]
-            for each in map(datetime.fromisoformat, texts)
+            for each in moments
         )
         return [each.isoformat(" ", "microseconds") for each in in_utc]

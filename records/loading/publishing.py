@@ -102,7 +102,8 @@ class Publication:
         for name in stage.fields:
             stored: Assignments = {column: table.c[column] for column in self._constants({name: None})}
             given = self._given(name, stored)
-            differences += [stored[column].is_distinct_from(value) for column, value in given.items()]
+            first = self._storage.layout.columns[name]
+            differences.append(stored[first].is_distinct_from(given[first]))
             if name != key and self._storage.entity.fields[name].unique:
                 # Uniqueness is checked row by row, so records that trade values must first let go of them.
                 filled = stage.cell(name).stored.is_not(None)

@@ -1,9 +1,10 @@
 """One entity's incoming rows in a temporary table, which takes no write lock and vanishes with its connection."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,6 +20,8 @@ from records.storage import Cell, Layout, Storage, record_uuids
 
 # A staged row's id is its source's number times this, plus its row in that source.
 _ROWS_A_SOURCE = 2**32
+_VALUES_A_STATEMENT = 2000
+_SERIALS = [f"{serial:02x}" for serial in range(256)]
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,10 @@ class Stage:
         self.count = 0
         self._connection = connection
         self._now = now
-        # A field that holds a reference is indexed, so it has the same limit of length as a unique one.
+        # The key and references are indexed, so they have the same limit of length as a unique field.
+        indexed = {mode.key, *(reference.field for reference in entity.references.values())}
         fields = {
-            name: replace(entity.fields[name], unique=True) if entity.reference_in(name) else entity.fields[name]
+            name: replace(entity.fields[name], unique=True) if name in indexed else entity.fields[name]
             for name in ("uuid", *self.fields)
         }
         self._storage = Storage(0, replace(entity, fields=fields), Layout(table, {}).with_new_columns(fields))
@@ -70,11 +74,11 @@ class Stage:
     def fill(self) -> None:
         self.table.create(self._connection)
         encoders = {name: Encoder(self._storage, name, self._now) for name in self.fields}
-        uuids = record_uuids()
+        stems = record_uuids()
         for number, source in enumerate(self.sources):
             for batch in source.batches:
                 ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows
-                columns = {"id": ids, self._storage.layout.columns["uuid"]: list(islice(uuids, len(ids)))}
+                columns = {"id": ids, self._storage.layout.columns["uuid"]: _uuids(stems, len(ids))}
                 for name, texts in batch.columns.items():
                     try:
                         columns |= encoders[name].encode(texts)
@@ -131,9 +135,24 @@ class Stage:
         # Straight to the driver, for speed. Table and column names are Steward's own numbering.
         target, rows = f"{self.table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)
         if is_sqlite(self._connection):
-            self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", [*rows])
+            # Many rows to a statement go in about twice as fast as one.
+            one, size = f"({', '.join('?' * len(columns))})", max(_VALUES_A_STATEMENT // len(columns), 1)
+            while values := tuple(chain.from_iterable(islice(rows, size))):
+                count = len(values) // len(columns)
+                if count == size:
+                    self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([one] * size)}", values)
+                else:
+                    rest = list(zip(*[iter(values)] * len(columns), strict=True))
+                    self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES {one}", rest)
             return
         driver: Any = self._connection.connection.driver_connection
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+def _uuids(stems: Iterator[str], count: int) -> list[str]:
+    """Each of `record_uuids` gives rise to 256, still rising and with random tails, at a fifth of the cost."""
+    heads = (stem[:24] for stem in stems)
+    starts = (head + serial for head in heads for serial in _SERIALS)
+    return list(map(str.__add__, starts, secrets.token_bytes(5 * count).hex(" ", 5).split()))

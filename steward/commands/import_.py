@@ -1,5 +1,6 @@
 """`steward import`."""
 
+import gc
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -56,7 +57,7 @@ def import_(
     services = open_services()
     with services.database.write() as session:
         principal = console_principal(session, Address(domain, tenant))
-    with _progress() as progress:
+    with _progress() as progress, _without_collection():
         outcomes = import_sheets(services.records, principal, sheets, options, CHANNEL, progress)
     for outcome in outcomes:
         for line in _report(outcome):
@@ -71,6 +72,17 @@ def _named(paths: tuple[Path, ...]) -> list[tuple[Path, str]]:
         raise InvalidError(f"{click.format_filename(twice[0])} is given twice.")
     names = Counter(path.name for path in paths)
     return [(path, click.format_filename(path, shorten=names[path.name] == 1)) for path in paths]
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows are millions of short-lived lists, and at its usual pace the collector would walk the heap for them."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager
