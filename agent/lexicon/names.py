@@ -6,8 +6,8 @@ from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from agent.lexicon.english import Phrases, Words, english
-from agent.lexicon.tokens import Token, name_words, tokenize
-from records.names import DEFAULT_NAMESPACE, singular
+from agent.lexicon.tokens import Token, key_of, name_words, tokenize
+from records.names import DEFAULT_NAMESPACE
 from records.policy import Shape
 from records.schema import Entity, Field
 
@@ -108,7 +108,7 @@ def core_words(name: str) -> Words:
 
 
 def _keys(words: Iterable[str]) -> Words:
-    return tuple(singular(word) if word.isalpha() else word for word in words)
+    return tuple(map(key_of, words))
 
 
 def _exact(names: Iterable[str]) -> Spellings:
@@ -149,8 +149,8 @@ def _field_spellings(shape: Shape, entity: Entity, field: Field) -> Spellings:
     if field.automatic:
         return
     words, core = name_words(field.label), core_words(field.label)
-    if field.name in entity.title_fields and field.is_text and len(entity.title_fields) == 1:
-        yield ("name",), "short"
+    if field.is_text and field.name in entity.title_fields[:1]:
+        yield from ((words, "short") for words in (("name",), ("full", "name")))
     own = _keys(name_words(entity.label))
     yield words[len(own) :] if _keys(words[: len(own)]) == own else (), "short"
     yield core if _keys(core) != own else (), "short"
@@ -158,6 +158,8 @@ def _field_spellings(shape: Shape, entity: Entity, field: Field) -> Spellings:
         yield (*core, "date"), "short"
         yield ("date", *core), "short"
         yield from _synonyms((*core, "date"))
+    if len(words) == 2:
+        yield words[::-1], "synonym"
     yield from _synonyms(words)
     yield from _synonyms(core)
     for start in range(len(words)):
@@ -167,5 +169,9 @@ def _field_spellings(shape: Shape, entity: Entity, field: Field) -> Spellings:
 
 
 def _value_spellings(value: str) -> Spellings:
+    if value.endswith(("+", "-", "#", "$")):
+        # The sign is all that tells A+ from A-.
+        yield tuple(token.word for token in tokenize(value)), "exact"
+        return
     yield from _exact((value,))
     yield from ((other, "synonym") for other in english().same_values.get(name_words(value), ()))

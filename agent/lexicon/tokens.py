@@ -18,7 +18,8 @@ _TOKEN = re.compile(
     | (?P<number> (?<!\w) -? [$€£¥]? (?: [0-9]{1,3}(?:,[0-9]{3})+ | [0-9]+ | (?=\.[0-9]) ) (?:\.[0-9]+)?
                   (?: k | m | bn | % | [€£] )? (?! \w | [-/:.]\w ) )
     | (?P<code> [^\W_]+ (?: [-/.:'’] [^\W_]+ )* )
-    | (?P<symbol> [<>!=]= | <> | (?<=\s)-(?=\s) | [^\s_-] )
+    | (?P<word> ['’]s\b )
+    | (?P<symbol> [<>!=]= | <> | -(?=[\s,?]|$) | [^\s_-] )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -40,7 +41,11 @@ class Token:
     @property
     def key(self) -> str:
         """The form in which it is looked up among names."""
-        return singular(self.word) if self.kind == "word" and len(self.word) <= 40 else self.word
+        return key_of(self.word)
+
+
+def key_of(word: str) -> str:
+    return singular(word) if word.isalpha() and len(word) <= 40 else word
 
 
 def tokenize(text: str) -> list[Token]:
@@ -50,6 +55,7 @@ def tokenize(text: str) -> list[Token]:
     ]
 
 
+@lru_cache(maxsize=8192)
 def name_words(name: str) -> tuple[str, ...]:
     """`ShipCountry` and `ship_country` are both ship, country."""
     return tuple(fold(snake_case(name)).split("_"))

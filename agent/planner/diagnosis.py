@@ -8,7 +8,7 @@ from agent.lexicon.english import english
 from agent.lexicon.names import entities_named, lexicon
 from agent.planner.chart import Edge
 from agent.planner.lattice import Sentence
-from agent.planner.readings import Attempt
+from agent.planner.readings import MOST_ENTITIES, Attempt
 from agent.planner.spelling import nearest
 from agent.planner.stored import runs
 from records.errors import listed, quoted
@@ -21,36 +21,39 @@ MOST_LISTED = 15
 
 @dataclass(frozen=True)
 class Problem:
-    """`corrected` is the message with its likely slips put right."""
+    """`corrected` is the message with its likely slips put right, and `suggestion` what to say if that can be read."""
 
     text: str
     corrected: str = ""
+    suggestion: str = ""
 
 
 def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     named = entities_named(sentence.mentions)
-    likely = [each for each in attempts if each.scope.entity.name in named] or attempts
-    attempt = min(likely, key=lambda each: len(sentence.uncovered(each.spans)), default=None)
-    spans = attempt.spans if attempt else sentence.general
-    unknown = sentence.uncovered(span for span in spans if not _is_far_fetched(span))
-    others = {at for each in sentence.mentions if each.sense.field is None for at in range(each.start, each.end)}
-    words = {at for at in unknown - others if sentence.tokens[at].kind != "symbol"} or unknown - others
+    likely = [each for each in attempts if each.has_subject]
+    attempt = min(likely or attempts, key=lambda each: len(_unexplained(sentence, each.spans)), default=None)
+    words = _unexplained(sentence, attempt.spans if attempt else sentence.general)
 
     beyond = [span for span in sentence.general if span.category == "BEYOND"]
     beyond.sort(key=lambda span: (not words.issuperset(range(span.start, span.end)), span.start - span.end))
     if beyond and (not words or not words.isdisjoint(range(beyond[0].start, beyond[0].end))):
         return Problem(f"I can't {beyond[0].value} yet. {ABILITIES}")
     if words:
-        return _unknown(sentence, attempt, words, is_named=bool(named))
-    if attempt is None or not named:
+        return _unknown(sentence, attempt if likely else None, words)
+    if attempt is None or not likely:
         return Problem(f"Which records do you mean? {_entities(sentence)}")
-    if len(named) > 1 and _mentions_apart(sentence):
-        return Problem(f"I can't compare or count across {_nouns(sentence, named[:2])} yet. {ABILITIES}")
+    if _mentions_apart(sentence):
+        return Problem(f"I can't compare or count across {_nouns(sentence, named[:2])} in that way yet. {ABILITIES}")
     return Problem(_misfit(sentence, attempt))
 
 
-def _is_far_fetched(span: Edge) -> bool:
-    return "stored_near" in span.features or ("stored_partial" in span.features and not span.value.partial)
+def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
+    """The words to name. Those that are plainly a value, such as what follows "called", are not at fault."""
+    unknown = sentence.uncovered(span for span in spans if "stored_near" not in span.features)
+    unknown -= {at for each in sentence.mentions if each.sense.field is None for at in range(each.start, each.end)}
+    naming = min((span.end for span in sentence.general if span.category == "called"), default=len(sentence.tokens))
+    words = {at for at in unknown if sentence.tokens[at].kind not in ("symbol", "address")}
+    return {at for at in words if at < naming} or words or unknown
 
 
 def _mentions_apart(sentence: Sentence) -> bool:
@@ -75,28 +78,33 @@ def _entities(sentence: Sentence) -> str:
     return f"You can ask about: {_some(nouns)}." if nouns else "There are no records that you can see yet."
 
 
-def _unknown(sentence: Sentence, attempt: Attempt | None, positions: set[int], *, is_named: bool) -> Problem:
+def _ask_for_entity(sentence: Sentence) -> str:
+    """Among many entities, a name alone is looked for in only some."""
+    is_partial = len(sentence.view.readable) > MOST_ENTITIES
+    return "If that is a name, say what kind of record it is. " * is_partial + _entities(sentence)
+
+
+def _unknown(sentence: Sentence, attempt: Attempt | None, positions: set[int]) -> Problem:
     places = list(runs(positions))[:3]
     phrases = " or ".join(quoted(sentence.words(*place).strip('"')) for place in places)
     text = f"I don't know {'the word ' * (len(positions) == 1)}{phrases}"
-    entity = attempt.scope.entity if attempt and is_named else None
-    text += f" for {entity.noun(2)}." if entity else "."
+    text += f" for {attempt.scope.entity.noun(2)}." if attempt else "."
+    hint = _hint(sentence, attempt, *places[0]) if attempt else _ask_for_entity(sentence)
 
     names = lexicon(sentence.view.shape)
-    known = names.entity_words | (
-        names.field_words[entity.name] if entity else set().union(*names.field_words.values())
-    )
+    vocabularies = [names.field_words[attempt.scope.entity.name]] if attempt else names.field_words.values()
+    known = names.entity_words.union(*vocabularies)
     slips = {at: _nearest(sentence.tokens[at].word, known) for at in sorted(positions)[:5]}
-    if all(slips.values()) and len(slips) == len(positions):
-        corrected = sentence.text
-        for at in reversed(slips):
-            token = sentence.tokens[at]
-            corrected = corrected[: token.start] + slips[at][0] + corrected[token.end :]
-        suggested = slips[min(slips)] if len(slips) == 1 else [" … ".join(each[0] for each in slips.values())]
-        return Problem(f"{text} Did you mean {' or '.join(map(quoted, suggested))}?", corrected)
-    if attempt is None or entity is None:
-        return Problem(f"{text} {_entities(sentence)}")
-    return Problem(f"{text} {_hint(sentence, attempt, *places[0])}")
+    if len(slips) < len(positions) or not all(slips.values()):
+        return Problem(f"{text} {hint}")
+    corrected = sentence.text
+    for at in reversed(slips):
+        token = sentence.tokens[at]
+        corrected = corrected[: token.start] + slips[at][0] + corrected[token.end :]
+    meant = [each[0] for each in slips.values()]
+    suggestion = f"{text} Did you mean {' and '.join(map(quoted, meant))}?"
+    # Many words are a letter away from some English word, so those are suggested only if the whole then makes sense.
+    return Problem(suggestion if known.issuperset(meant) else f"{text} {hint}", corrected, suggestion)
 
 
 def _nearest(word: str, names: set[str]) -> list[str]:
@@ -106,27 +114,23 @@ def _nearest(word: str, names: set[str]) -> list[str]:
 def _hint(sentence: Sentence, attempt: Attempt, start: int, end: int) -> str:
     """What could have stood in an unknown word's place."""
     entity = attempt.scope.entity
-    if field := _listed_field_near(sentence, attempt, start, end):
+    if field := _listed_field(attempt):
         return _values(field)
     noun_ends = {span.end for span in attempt.spans if span.category == "ENTITY" and span.value.singular}
     if start in noun_ends or not sentence.tokens[start].text.islower():
         return "No record that you can see has it as a name or a value."
     enums = [field for field in roles.plain_fields(entity) if field.values]
-    is_adjective = any(span.category == "ENTITY" and span.start >= end for span in attempt.spans)
+    is_adjective = any(span.category == "ENTITY" and 0 <= span.start - end <= 1 for span in attempt.spans)
     if enums and (is_adjective or english().is_participle(sentence.tokens[start].word)):
         return " ".join(map(_values, enums[:3]))
     return _fields(entity)
 
 
-def _listed_field_near(sentence: Sentence, attempt: Attempt, start: int, end: int) -> Field | None:
-    small = english().function_words
-    for span in attempt.spans:
-        if span.category == "FIELD" and span.value.field.values and not span.value.route:
-            between = sentence.tokens[span.end : start]
-            if span.start == end or (span.end <= start and all(token.word in small for token in between)):
-                field: Field = span.value.field
-                return field
-    return None
+def _listed_field(attempt: Attempt) -> Field | None:
+    """A field with listed values that is named, though none of its values is."""
+    given = {span.value.attribute.path for span in attempt.spans if span.category == "VALUE"}
+    named = (span.value for span in attempt.spans if span.category == "FIELD" and not span.value.route)
+    return next((each.field for each in named if each.field.values and each.path not in given), None)
 
 
 def _values(field: Field) -> str:
@@ -141,12 +145,16 @@ def _fields(entity: Entity) -> str:
 def _misfit(sentence: Sentence, attempt: Attempt) -> str:
     """Every word is known, so name the part that does not join the rest."""
     count, entity = len(sentence.tokens), attempt.scope.entity
-    parts = [edge for start in range(count) for name in ("REQUEST", "SET") for edge in attempt.chart.edges(start, name)]
+    parts = [edge for start in range(count) for edge in attempt.chart.edges(start, "SET")]
+    parts += [edge for start in sentence.beginnings - {count} for edge in attempt.chart.edges(start, "REQUEST")]
     best = max(parts, key=lambda edge: edge.end - edge.start, default=None)
     last = min(sentence.endings)
     if best is None or (best.start <= max(sentence.beginnings) and best.end >= last):
         return f"I know those words, but not what they ask together. {ABILITIES}"
     start, end = (best.end, last) if best.end < last else (0, best.start)
+    if not start and any(s.category == "set" and s.end == end for s in attempt.spans) and best.end >= last:
+        which = sentence.words(best.start, best.end)
+        return f'Say what to change, as in "set the … of {which} to …". {_fields(entity)}'
     text = (
         f"I understood {quoted(sentence.words(best.start, best.end))}, "
         f"but not how {quoted(sentence.words(start, end))} fits with it."

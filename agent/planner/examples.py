@@ -62,12 +62,12 @@ def _is_answered(view: View, entity: Entity, question: str) -> bool:
 def _by_state(entity: Entity, noun: str) -> Iterator[str]:
     for field in roles.plain_fields(entity):
         if field.values and roles.has_role(field, "status"):
-            yield f"How many {noun} are {' '.join(name_words(str(field.default or field.values[0])))}?"
+            yield f"How many {' '.join(name_words(str(field.default or field.values[0])))} {noun} are there?"
 
 
 def _ranked(entity: Entity, noun: str) -> Iterator[str]:
-    measures = roles.measures(entity)
-    for field in roles.on_scale(measures, "amount") or [each for each in measures if each.type != "integer"]:
+    measures = [field for field in roles.measures(entity) if field.type != "integer"]
+    for field in roles.on_scale(measures, "amount") or measures:
         yield f"Top 5 {noun} by {in_sentence(field.label)}"
 
 
@@ -83,7 +83,9 @@ def _newest(entity: Entity, noun: str) -> Iterator[str]:
 
 def _with_blank(entity: Entity, noun: str) -> Iterator[str]:
     for field in roles.plain_fields(entity):
-        if field.is_text and not (field.required or field.unique or field.name in entity.title_fields):
+        if field.is_text and not (
+            field.name.endswith("id") or field.required or field.unique or field.name in entity.title_fields
+        ):
             yield f"Which {noun} have no {in_sentence(field.label)}?"
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from agent.planner.meanings import Attribute
+from agent.lexicon import roles
+from agent.planner.meanings import Attribute, Value
 from records.query import Condition, Filter, Group, Operator
 
 _OPPOSITES: dict[Operator, Operator] = {"eq": "ne", "ne": "eq", "in": "not_in", "not_in": "in"}
@@ -55,6 +56,13 @@ def truth(attribute: Attribute, *, holds: bool) -> Condition:
     return Condition(attribute.path, "ne", True)
 
 
+def happened(attribute: Attribute) -> Condition:
+    """An event that is recorded has happened once it has a date; one that is foreseen, once its date has passed."""
+    field = attribute.field
+    is_foreseen = field.is_time and roles.has_role(field, "future") and not roles.has_role(field, "planned")
+    return Condition(attribute.path, "lt", "today") if is_foreseen else Condition(attribute.path, "exists", True)
+
+
 def negated(filter_: Filter, attribute: Attribute | None = None) -> Filter:
     """`attribute` is the field that the filter tests, where the caller knows it."""
     if isinstance(filter_, Group):
@@ -63,15 +71,29 @@ def negated(filter_: Filter, attribute: Attribute | None = None) -> Filter:
         )
     if attribute is not None and filter_.op != "exists" and filter_ == truth(attribute, holds=True):
         return truth(attribute, holds=False)
-    if filter_.op == "exists":
+    if filter_.op == "exists" or (filter_.op == "eq" and filter_.value is False):
         return replace(filter_, value=not filter_.value)
     return replace(filter_, op=_OPPOSITES[filter_.op]) if filter_.op in _OPPOSITES else Group("not", (filter_,))
 
 
+def opposite(value: Value) -> Filter:
+    """Of an end state, those before it: a delivered order is not "unshipped", and a void invoice not "unpaid"."""
+    field, path = value.attribute.field, value.attribute.path
+    ends, given = roles.states(field, "finished"), members(value.filter)
+    if field.is_list or len(given) != 1 or given[0] not in ends:
+        return negated(value.filter, value.attribute)
+    past = (*ends[ends.index(given[0]) :], *roles.states(field, "abandoned"))
+    before = [each for each in field.values if each not in past]
+    is_never_empty = not value.attribute.route and (field.required or field.default is not None)
+    return one_of(path, before) if before and len(past) > 1 and is_never_empty else negated(one_of(path, past))
+
+
 def contradict(filters: Sequence[Filter]) -> bool:
     """Whether one field is required to hold two different values, which no one means."""
-    listed = [each for each in dict.fromkeys(filters) if isinstance(each, Condition) and members(each)]
-    return len({each.path for each in listed}) < len(listed)
+    conditions = [each for each in dict.fromkeys(filters) if isinstance(each, Condition)]
+    listed = [each.path for each in conditions if members(each)]
+    present = [each.path for each in conditions if each.op == "exists"]
+    return len(set(listed)) < len(listed) or len(set(present)) < len(present)
 
 
 def rerouted(filter_: Filter, route: str) -> Filter:

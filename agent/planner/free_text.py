@@ -1,6 +1,7 @@
 """Stretches of a message taken as they were typed, each marked with the signs that it swallows something else."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from agent.lexicon import roles
 from agent.lexicon.english import english
@@ -21,10 +22,11 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
         if first.kind == "quoted":
             yield Edge(start, start + 1, "TEXT", Text(first.text[1:-1], exact=True))
             continue
-        if not start or start - 1 in unknown or (first.kind == "symbol" and first.text not in "+(#@"):
+        if not start or start - 1 in unknown or (first.kind == "symbol" and first.text not in "+(#@."):
             continue
         for end in range(start + 1, len(tokens) + 1):
-            last, single = tokens[end - 1], end == start + 1
+            last = tokens[end - 1]
+            single = all(one.end == other.start for one, other in pairwise(tokens[start:end]))
             if last.kind == "symbol" and last.text not in ")%+":
                 continue
             text = sentence.words(start, end)
@@ -39,7 +41,7 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
                 features.add("text_near_stored")
             value = Text(
                 text,
-                exact=single and first.kind in ("address", "code", "number"),
+                exact=end == start + 1 and first.kind in ("address", "code", "number"),
                 plain=unknown.issuperset(range(start, end)),
                 single=single,
                 opens_with_known_word=start in grammar and first.text.islower(),
@@ -57,7 +59,8 @@ def _signs(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[
         # A capital makes a word part of a name: Blue Door Cafe.
         lower = tokens[span.start].text.islower()
         if span.category == "FIELD" and lower and not span.value.route and "fit_part" not in span.features:
-            yield span.start, span.end + 1, "text_holds_field"
+            is_joined = span.start and english().is_a(tokens[span.start - 1].word, "with", "and", "comma")
+            yield span.start, span.end + (not is_joined), "text_holds_field"
         is_state = span.category == "VALUE" and span.value.kind == "listed" and not span.value.attribute.route
         is_date = span.category == "DATE" and has_dates and (lower or tokens[span.start].kind == "code")
         if (is_state and lower) or is_date or (span.category == "NUMBER" and span.value.unit == "money"):

@@ -1,7 +1,7 @@
 """Every reading of every stretch of a message, for the chart to choose among."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from agent.lexicon import roles
@@ -9,11 +9,12 @@ from agent.lexicon.english import english
 from agent.lexicon.names import Mention, Sense, core_words, lexicon
 from agent.lexicon.tokens import Token, stem, tokenize
 from agent.planner.chart import Edge, Features
-from agent.planner.filters import negated, one_of, truth
+from agent.planner.filters import happened, negated, one_of, opposite, truth
 from agent.planner.meanings import Attribute, Selection, Value
 from agent.planner.quantities import quantity_spans
 from agent.planner.scope import Scope
 from agent.planner.stored import Found
+from records.names import fold
 from records.query import Condition
 from records.schema import Field
 from records.view import View
@@ -98,28 +99,36 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     return spans
 
 
-def stored_spans(scope: Scope, found: Iterable[Found], unknown: set[int], tokens: Sequence[Token]) -> Iterator[Edge]:
+def stored_spans(sentence: Sentence, scope: Scope, found: Iterable[Found], unknown: set[int]) -> Iterator[Edge]:
     for each in found:
-        entity = scope.view.entity(each.entity)
-        is_name = entity.fields[each.field] in roles.identifying_fields(entity)
+        entity, tokens = scope.view.entity(each.entity), sentence.tokens[each.start : each.end]
+        is_name, partial = entity.fields[each.field] in roles.identifying_fields(entity), each.fit == "partial"
         features: Features = (f"stored_{each.fit}", *(() if is_name else ("stored_fact",)))
-        within = range(each.start, each.end)
-        if each.fit == "partial" and unknown.isdisjoint(within) and any(tokens[at].kind == "word" for at in within):
+        is_key = entity.fields[each.field] in roles.key_fields(entity) and all(t.kind != "word" for t in tokens)
+        if partial and unknown.isdisjoint(range(each.start, each.end)) and not is_key:
             features += ("partial_of_known_words",)
+        if partial and is_name and entity.fields[each.field] not in roles.name_fields(entity):
+            features += ("partial_of_code",)
+        words = sentence.words(each.start, each.end).strip("\"'“”‘’")
+        plural = tokens[-1].key != tokens[-1].word and fold(words) not in map(fold, each.values)
         for route in scope.routes.get(each.entity, ()):
             attribute = Attribute(route, each.field, entity)
             hops = _hops(route, "hop_name" if is_name else "hop_fact")
-            words = " ".join(token.text for token in tokens[each.start : each.end]).strip("\"'“”‘’")
-            if not each.complete or len(each.values) > 4 * MOST_NAMES:
-                filters, hops = [Condition(attribute.path, "contains", words)], (*hops, "many_names")
-            elif each.fit == "partial" and (route or not is_name) and len(each.values) <= MOST_NAMES:
-                filters = [one_of(attribute.path, [value]) for value in each.values]
-            else:
-                filters = [one_of(attribute.path, each.values)]
-                hops += ("many_names",) * (each.fit == "partial" and bool(route or not is_name))
-            for filter_ in filters:
-                value = Value(attribute, filter_, "name" if is_name else "stored", each.fit == "partial")
-                yield Edge(each.start, each.end, "VALUE", value, features + hops)
+            for filter_, own in _stored_filters(each, attribute.path, words, is_subject=is_name and not route):
+                value = Value(attribute, filter_, "name" if is_name else "stored", partial, plural=plural)
+                yield Edge(each.start, each.end, "VALUE", value, features + hops + own)
+
+
+def _stored_filters(found: Found, path: str, words: str, *, is_subject: bool) -> list[tuple[Condition, Features]]:
+    """Part of a name may fit several. As the subject they are all shown; elsewhere the user must pick."""
+    if found.fit != "partial":
+        return [(one_of(path, found.values), ())]
+    if found.complete and len(found.values) <= MOST_NAMES:
+        groups = [found.values] if is_subject else [(value,) for value in found.values]
+        return [(one_of(path, values), ()) for values in groups]
+    has_accents = found.complete and not all(fold(words) in fold(value) for value in found.values)
+    filter_ = one_of(path, found.values) if has_accents else Condition(path, "contains", words)
+    return [(filter_, () if is_subject else ("many_names",))]
 
 
 def _hops(route: str, feature: str) -> Features:
@@ -130,20 +139,24 @@ def _hops(route: str, feature: str) -> Features:
 def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterator[Edge]:
     start, end, sense = mention.start, mention.end, mention.sense
     first, last = sentence.tokens[start], sentence.tokens[end - 1]
+    # A whole name outweighs the same words read apart: "refunded amount" is one field.
+    fit = (f"fit_{sense.fit}", *("long_name",) * (end - start - 1 if sense.fit == "exact" else 0))
     if sense.field is None:
         if sense.entity == scope.entity.name:
-            yield Edge(start, end, "ENTITY", Selection(singular=last.key == last.word), (f"fit_{sense.fit}",))
+            yield Edge(start, end, "ENTITY", Selection(singular=last.key == last.word), fit)
         return
     for route in scope.routes.get(sense.entity, ()):
         entity = scope.view.entity(sense.entity)
-        attribute = Attribute(route, sense.field, entity, english().is_a(first.word, "aggregate"))
+        is_noun = first.word not in english().function_words and not english().is_participle(last.word)
+        attribute = Attribute(route, sense.field, entity, english().is_a(first.word, "aggregate"), is_noun)
+        if sense.fit == "short" and last.key == "name" and entity.title_fields[:1] == (sense.field,):
+            attribute = replace(attribute, together=entity.title_fields)
         # "Order date" names its own route.
         spelled_out = end - start > 1 and first.key == entity.noun() and route.count(".") == 1
-        features = (f"fit_{sense.fit}", *(() if spelled_out else _hops(route, "hop_field")))
+        features = (*fit, *(("route_in_name",) if spelled_out else _hops(route, "hop_field")))
         if state := _state(attribute, sense):
+            state = replace(state, verbal=english().is_participle(last.word), plural=last.key != last.word)
             yield Edge(start, end, "VALUE", state, features)
-            if english().is_participle(last.word):
-                yield Edge(start, end, "PARTICIPLE", state, features)
         if sense.value is None:
             yield Edge(start, end, "FIELD", attribute, features)
             if english().is_participle(first.word):
@@ -178,19 +191,15 @@ def _opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
     for base in _without_prefix(word):
         for attribute, sense in _own_senses(scope, base):
             if state := _state(attribute, sense):
-                filter_ = negated(state.filter, attribute)
-                # A void invoice is not paid, yet no one calls it unpaid.
-                if sense.value in roles.states(attribute.field, "finished") and not attribute.field.is_list:
-                    ended = dict.fromkeys((sense.value, *roles.states(attribute.field, "abandoned")))
-                    filter_ = negated(one_of(attribute.path, list(ended)), attribute)
-                yield Edge(position, position + 1, "VALUE", Value(attribute, filter_, "listed"), ("opposite",))
+                yield Edge(position, position + 1, "VALUE", replace(state, filter=opposite(state)), ("opposite",))
         if english().is_participle(base):
             fields = [attribute for attribute, sense in _own_senses(scope, base) if sense.value is None]
+            fields = fields or _dates_of(scope, base)
             if english().is_a(base, "assigned"):
                 fields = fields or [scope.own(field) for field in roles.owner_fields(scope.entity)[:1]]
             for attribute in fields:
                 if not _is_flag(attribute.field):
-                    empty = Value(attribute, Condition(attribute.path, "exists", False), "listed")
+                    empty = Value(attribute, negated(happened(attribute)), "listed")
                     yield Edge(position, position + 1, "VALUE", empty, ("opposite", "event_happened"))
 
 
@@ -207,15 +216,22 @@ def _verb_spans(sentence: Sentence, scope: Scope, position: int, *, is_value: bo
         yield Edge(position, position + 1, "STEM", stem(word))
     if sentence.tokens[position].key in lexicon(scope.view.shape).entity_words or (is_value and not is_participle):
         return
-    pair = " ".join(token.word for token in sentence.tokens[position : position + 2])
-    for field in scope.entity.fields.values():
-        if not field.is_time or (field.automatic and english().is_a(word, "creation")):
-            continue
-        core = " ".join(core_words(field.label))
-        for phrase in dict.fromkeys((word, pair)):
-            if core in english().events.get(phrase, ()) or (phrase == word and stem(word) == stem(core)):
-                for category in ("FIELD", "EVENT") if is_participle else ("FIELD",):
-                    yield Edge(position, position + 1 + phrase.count(" "), category, scope.own(field), ("fit_verb",))
+    for length in (1, 2)[: len(sentence.tokens) - position]:
+        phrase = " ".join(token.word for token in sentence.tokens[position : position + length])
+        for attribute in _dates_of(scope, phrase):
+            for category in ("FIELD", "EVENT") if is_participle else ("FIELD",):
+                yield Edge(position, position + length, category, attribute, ("fit_verb",))
+
+
+def _dates_of(scope: Scope, verb: str) -> list[Attribute]:
+    """The dates that are named after a verb: "expiring" for expires_on, "born" for birth_date."""
+    return [
+        replace(scope.own(field), is_noun=False)
+        for field in scope.entity.fields.values()
+        if field.is_time and not (field.automatic and english().is_a(verb, "creation"))
+        for core in [" ".join(core_words(field.label))]
+        if core in english().events.get(verb, ()) or (" " not in verb and stem(verb) == stem(core))
+    ]
 
 
 def _commanded(scope: Scope, verb: str) -> list[Value]:
@@ -226,4 +242,14 @@ def _commanded(scope: Scope, verb: str) -> list[Value]:
             return states
         if opposites := [span.value for span in _opposite_spans(scope, 0, phrase)]:
             return opposites
+    return _stored_states(scope, english().verbs.get(verb, ()))
+
+
+def _stored_states(scope: Scope, states: Sequence[str]) -> list[Value]:
+    """An imported status is plain text, whose values only the records can tell."""
+    entity = scope.entity
+    for field in roles.plain_fields(entity) if states and "read" in entity.operations else ():
+        if field.is_text and not field.values and roles.has_role(field, "status"):
+            held = scope.view.distinct(entity.name, field.name, one_of(field.name, states), limit=1)
+            return [Value(scope.own(field), one_of(field.name, [each]), "stored") for each in held]
     return []

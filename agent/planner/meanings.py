@@ -68,12 +68,18 @@ class Attribute:
     entity: Entity = field(compare=False)
     # It was named by a word that may also ask for a sum or a count: "total", "number".
     may_aggregate: bool = False
+    # It was named by a noun ("prices"), not by a verb or a phrase ("shipped", "on order").
+    is_noun: bool = True
     # The fields that it stands for when shown: "name" for a first and a last name.
     together: tuple[str, ...] = ()
 
     @property
     def path(self) -> str:
         return self.route + self.name
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(self.route + name for name in self.together or (self.name,))
 
     @property
     def field(self) -> Field:
@@ -97,6 +103,9 @@ class Value:
     filter: Filter
     kind: Literal["listed", "stored", "name"]
     partial: bool = False
+    # How it was written: as a participle ("closed"), or as a plural ("hotels").
+    verbal: bool = False
+    plural: bool = False
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def plan(sentence: Sentence) -> ToolCall | Reply:
         search = Search(sentence)
         return _decide(sentence.view, search) if search.readings else _ask_back(sentence, search)
     except TooInvolvedError:
-        return Reply(_TOO_LONG)
+        return Reply("That can be read in too many ways. Ask for one thing at a time, and put long values in quotes.")
     except RefusedError as error:
         return Reply(str(error))
 
@@ -56,8 +56,8 @@ def narrowing(sentence: Sentence, entity: Entity) -> Filter | None:
 
 
 def _decide(view: View, search: Search) -> ToolCall | Reply:
-    choices = _choices(view, search)
-    if len(choices) == 1 and len(search.contenders) == 1 and search.readings[0].is_sure:
+    choices, is_all = _choices(view, search)
+    if len(choices) == 1 and is_all and search.readings[0].is_sure:
         return choices[0].call
     question = "Did you mean this?" if len(choices) == 1 else "Which do you mean?"
     if len(choices) > MOST_CHOICES:
@@ -65,11 +65,11 @@ def _decide(view: View, search: Search) -> ToolCall | Reply:
     return Reply(question, tuple(choices[:MOST_CHOICES]))
 
 
-def _choices(view: View, search: Search) -> list[Choice]:
-    """Raises the best reading's refusal if every contender is refused."""
+def _choices(view: View, search: Search) -> tuple[list[Choice], bool]:
+    """The contenders' calls, and whether each contender has one. Raises the best one's refusal if none has."""
     choices: dict[str, Choice] = {}
     refusals = []
-    for reading in search.contenders[: 2 * MOST_CHOICES]:
+    for reading in search.contenders[: 4 * MOST_CHOICES]:
         try:
             for choice in proposals(view, reading):
                 choices.setdefault(repr((choice.call.name, choice.call.arguments)), choice)
@@ -77,11 +77,11 @@ def _choices(view: View, search: Search) -> list[Choice]:
             refusals.append(error)
     if not choices:
         raise refusals[0]
-    return list(choices.values())
+    return list(choices.values()), not refusals
 
 
 def _ask_back(sentence: Sentence, search: Search) -> Reply:
     problem = diagnosis.diagnose(sentence, search.attempts)
     if problem.corrected and (again := Search(read(sentence.view, problem.corrected))).readings:
-        return Reply(problem.text, tuple(_choices(sentence.view, again)[:MOST_CHOICES]))
+        return Reply(problem.suggestion, tuple(_choices(sentence.view, again)[0][:MOST_CHOICES]))
     return Reply(problem.text)

@@ -11,7 +11,7 @@ from agent.planner.readings import Reading
 from agent.tools.crud import tool_name
 from models import jsontext
 from records.change import MAX_RECORDS
-from records.errors import DeniedError, InvalidError, NotFoundError, listed
+from records.errors import DeniedError, InvalidError, NotFoundError, listed, quoted
 from records.names import in_sentence
 from records.query import Condition, Filter, Query
 from records.query_json import filter_json, query_arguments
@@ -20,6 +20,7 @@ from records.view import View
 from records.wording import describe_filter, describe_query, show
 
 MOST_CHOICES = 3
+MOST_NAMED = 6
 
 # Words for a person, and arguments for the tool.
 Option = tuple[str, Arguments]
@@ -55,7 +56,9 @@ def proposals(view: View, reading: Reading) -> list[Choice]:
 def _search(view: View, entity: Entity, query: Query) -> Choice:
     words = describe_query(view, query)
     if query.select:
-        words = f"the {listed(in_sentence(view.path(entity.name, path).label) for path in query.select)} of {words}"
+        paths = [view.path(entity.name, path) for path in query.select]
+        labels = [in_sentence(path.label) if path.steps else _label(entity, path.field) for path in paths]
+        words = f"the {listed(labels)} of {words}"
     call = ToolCall(tool_name("search", entity), jsontext.plain(query_arguments(query)))
     return Choice(f"{'List' if query.limit else 'Count'} {words}", call)
 
@@ -68,7 +71,8 @@ def _check_complete(view: View, entity: Entity, edit: Edit) -> None:
     missing = [field for field in fillable if field.required and field.default is None and field.name not in given]
     if missing:
         labels = [_label(entity, field) for field in missing]
-        example = " and ".join(f"{label} …" for label in labels)
+        hints = (" or ".join(map(str, field.values[:MOST_NAMED])) or "…" for field in missing)
+        example = " and ".join(f"{label} {hint}" for label, hint in zip(labels, hints, strict=True))
         raise InvalidError(
             f"A new {entity.noun()} needs its {' and '.join(labels)}, so I created nothing. "
             f'Ask again, adding "with {example}".'
@@ -104,10 +108,9 @@ def _few(view: View, entity: Entity, query: Query) -> list[tuple[str, Record]]:
     if not page.items:
         raise NotFoundError(f"There is no {entity.noun()}{which}, so nothing was changed.")
     if page.total > len(page.items) and not query.sort:
-        raise InvalidError(
-            f"There are {entity.counted(page.total)}{which}, such as {listed(map(entity.title, page.items))}. "
-            f'Name the one you mean, or say "all" to mean them all.'
-        )
+        titles = [quoted(entity.title(record)) for record in view.run(replace(query, limit=MOST_NAMED)).items]
+        names = f"{':' if len(titles) == page.total else ', such as'} {listed(titles)}"
+        raise InvalidError(f"There are {entity.counted(page.total)}{which}{names}. Ask again, naming the one you mean.")
     titles = [entity.title(record) for record in page.items]
     details = [field for field in (*roles.key_fields(entity), *roles.plain_fields(entity)) if field.type != "text"]
     differing = (f for f in details if len({str(record[f.name]) for record in page.items}) == len(titles))

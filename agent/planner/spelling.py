@@ -11,5 +11,5 @@ def nearest(word: str, known: Iterable[str], most: int = 3) -> list[str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    found = process.extract(word, sorted(known), scorer=OSA.distance, score_cutoff=1 + (len(word) > 7), limit=most)
+    found = process.extract(word, sorted(known), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=most)
     return [choice for choice, distance, _ in found if 0 < distance == found[0][1]]

@@ -49,13 +49,29 @@ class StoredValues:
             for end in range(start + 1, min(start + LONGEST_VALUE, len(tokens)) + 1)
             if not all(map(_is_small, tokens[start:end]))
         ]
-        places.sort(key=lambda place: (self._unknown.isdisjoint(range(*place)), place[1] - place[0]))
-        self._places = places[:MOST_PHRASES]
+        places.sort(key=lambda place: (not self._is_likely(*place), place[1] - place[0]))
+        self._likely = [place for place in places[:MOST_PHRASES] if self._is_likely(*place)]
+        self._unlikely = places[len(self._likely) : MOST_PHRASES]
 
     def whole(self, entity: Entity) -> list[Found]:
-        """Phrases that are all of a value."""
+        """Phrases that are all of a value, among those with an unknown word or a capital."""
+        return self._whole(entity, self._likely, self._unknown)
+
+    def other(self, entity: Entity) -> list[Found]:
+        """The same for the remaining phrases, since a value may be made of words that mean something else too."""
+        return self._whole(entity, self._unlikely, set())
+
+    def _is_likely(self, start: int, end: int) -> bool:
+        first, last = self._tokens[start], self._tokens[end - 1]
+        if (_is_small(first) and first.text.islower() and first.word != "the") or (
+            _is_small(last) and last.kind == "word"
+        ):
+            return False
+        return not self._unknown.isdisjoint(range(start, end)) or (start > 0 and first.text[0].isupper())
+
+    def _whole(self, entity: Entity, places: Sequence[Place], wanted: set[int]) -> list[Found]:
         phrases: dict[str, list[Place]] = {}
-        for place in self._places:
+        for place in places:
             for spelling in self._spellings(*place):
                 phrases.setdefault(spelling, []).append(place)
         names = [field.name for field in _searched(entity)]
@@ -67,8 +83,8 @@ class StoredValues:
                 for place in phrases[fold(value)]:
                     found.setdefault((place, name), {})[value] = None
             # A common value may have filled the page and hidden a rare one.
-            missing = self._unknown.difference(*(range(*place) for place, _ in found))
-            if len(rows) < MATCHES or not hits or (self._unknown and not missing):
+            missing = wanted.difference(*(range(*place) for place, _ in found))
+            if len(rows) < MATCHES or not (hits and missing):
                 break
             for _, value in hits:
                 phrases.pop(fold(value), None)
@@ -79,7 +95,7 @@ class StoredValues:
         names = [field.name for field in _naming(entity)]
         places = [
             (start, end)
-            for start, end in self._places
+            for start, end in self._likely + self._unlikely
             if not (_is_small(self._tokens[start]) or _is_small(self._tokens[end - 1]))
             and not (self._unknown and self._unknown.isdisjoint(range(start, end)))
         ]
@@ -104,13 +120,17 @@ class StoredValues:
         return found
 
     def near(self, entity: Entity) -> list[Found]:
-        """Values that the unknown words may be a misspelling of."""
-        places = [place for place in self._places if not self._unknown.isdisjoint(range(*place))][:12]
+        """Values that the unknown words may be a misspelling of, or may be without their accents."""
+        places = [place for place in self._likely if not self._unknown.isdisjoint(range(*place))][:12]
         rows = self._sample(entity)[0] if places else []
         found = []
         for field in _searched(entity):
             values = {fold(row[field.name]): row[field.name] for row in rows if row[field.name]}
+            accented = {tuple(plain_words(value)): value for value in values.values() if not value.isascii()}
             for place in places:
+                if same := accented.get(tuple(plain_words(self.phrase(*place)))):
+                    found.append(Found(*place, entity.name, field.name, (same,), "whole"))
+                    continue
                 for close in nearest(fold(self.phrase(*place)), values):
                     found.append(Found(*place, entity.name, field.name, (values[close],), "near"))
         return found

@@ -7,6 +7,8 @@ REQUEST    a `Query` or an `Edit`; a NARROWING is a filter for a change already 
 """
 
 from agent.planner.chart import Grammar
-from agent.planner.grammar import changes, comparisons, creations, predicates, questions, sets
+from agent.planner.grammar import changes, comparisons, creations, idioms, predicates, questions, sets
 
-GRAMMAR = Grammar(comparisons.rules, predicates.rules, sets.rules, questions.rules, changes.rules, creations.rules)
+GRAMMAR = Grammar(
+    comparisons.rules, predicates.rules, idioms.rules, sets.rules, questions.rules, changes.rules, creations.rules
+)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import conditions_in, members, negated, rerouted, truth
+from agent.planner.filters import members, negated, opposite, rerouted, truth
 from agent.planner.grammar.predicates import keyed
 from agent.planner.meanings import (
     Adjustment,
@@ -50,6 +50,8 @@ def assigned(scope: Scope, attribute: Attribute, given: Given) -> Assignments | 
         return None if attribute.route or given is not Word.NOTHING else ((field.name, None),)
     if given is Word.NOTHING:
         return ((field.name, None),)
+    if len(attribute.together) > 1:
+        return naming(scope, given) if isinstance(given, Text) else None
     value = _referred(scope, attribute, given) if attribute.reference else _plain(scope, attribute, given)
     return None if value is None else ((field.name, value),)
 
@@ -92,8 +94,8 @@ def state(scope: Scope, value: Value) -> Assignments | None:
     if attribute.route or value.kind == "name" or field.is_list:
         return None
     if not field.values and value.kind == "listed":
-        if next(conditions_in(value.filter)).op == "exists":
-            return ((field.name, None),)
+        if field.type not in ("boolean", "integer") or attribute.reference:
+            return ((field.name, None),) if value.filter == Condition(field.name, "exists", False) else None
         holds = value.filter == truth(attribute, holds=True)
         return ((field.name, holds if field.type == "boolean" else int(holds)),)
     excluded = members(negated(value.filter))
@@ -103,7 +105,7 @@ def state(scope: Scope, value: Value) -> Assignments | None:
 
 @rules.rule("STATE", "not VALUE")
 def _opposite_state(scope: Scope, value: Value) -> Assignments | None:
-    return state(scope, Value(value.attribute, negated(value.filter, value.attribute), value.kind))
+    return state(scope, Value(value.attribute, opposite(value), value.kind))
 
 
 @rules.rule("STATE", "VALUE FIELD", "field_named")
@@ -157,6 +159,11 @@ def _set_of(
     scope: Scope, field: Attribute, selection: Selection, given: Given, rest: Assignments | None
 ) -> Edit | None:
     return _update(scope, selection, assigned(scope, field, given), rest)
+
+
+@rules.rule("REQUEST", f"assign RECORDS FIELD of {GIVEN}", "field_named")
+def _give(scope: Scope, selection: Selection, field: Attribute, given: Given) -> Edit | None:
+    return _set_of(scope, field, selection, given, None) if selection.named else None
 
 
 @rules.rule("REQUEST", "set SETTING MORE? of RECORDS")
@@ -217,7 +224,7 @@ def _clear(scope: Scope, attribute: Attribute, selection: Selection) -> Edit | N
     return _update(scope, selection, assigned(scope, attribute, Word.NOTHING), None)
 
 
-@rules.rule("REQUEST", "clear RECORDS possessive FIELD")
+@rules.rule("REQUEST", "clear RECORDS possessive? FIELD")
 def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Edit | None:
     return _clear(scope, attribute, selection)
 
@@ -246,11 +253,18 @@ def _add_to(scope: Scope, way: str, number: Number, attribute: Attribute, select
     return _adjust(scope, way, attribute, selection, number)
 
 
+@rules.rule("REQUEST", "ADJUST NUMBER to|from RECORDS possessive? FIELD")
+def _add_to_its(scope: Scope, way: str, number: Number, selection: Selection, attribute: Attribute) -> Edit | None:
+    return _adjust(scope, way, attribute, selection, number)
+
+
 @rules.rule("REQUEST", "ADJUST FIELD of RECORDS to NUMBER")
 def _adjust_to(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Edit | None:
     return _set_of(scope, attribute, selection, number, None)
 
 
 @rules.rule("REQUEST", "delete RECORDS")
-def _delete(scope: Scope, selection: Selection) -> Edit | None:
-    return _edit(selection, "delete")
+def _delete(scope: Scope, selection: Selection) -> Scored:
+    # A named record needs no condition, so "remove Acme from North" may not be a delete at all.
+    is_odd = selection.named and len(selection.filters) > max(1, len(scope.entity.title_fields))
+    return scored(_edit(selection, "delete"), *["condition_on_named_delete"] * is_odd)

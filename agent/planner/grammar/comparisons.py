@@ -43,7 +43,7 @@ def _bound(attribute: Attribute, test: Filter, *, fraction: bool) -> Filter | No
 def _operand(attribute: Attribute, op: Operator, operand: object, *, fraction: bool) -> Any:
     field, is_equality = attribute.field, op in ("eq", "ne", "in", "not_in")
     match operand:
-        case _ if attribute.reference:
+        case _ if attribute.reference and attribute.reference.to == "uuid":
             return None
         case bool() if field.type == "boolean" and not field.is_list:
             return operand
@@ -119,7 +119,7 @@ def _window(scope: Scope, which: str, length: Duration) -> When | None:
 
 @rules.rule("DATE", "rolling UNIT", "rolling_period")
 def _rolling(scope: Scope, unit: str) -> When:
-    return When(f"last {Duration(1, unit)}")
+    return When(f"last {Duration(7, 'day') if unit == 'week' else Duration(1, unit)}")
 
 
 @rules.rule("DATE", "DURATION ago")
@@ -148,6 +148,17 @@ def _during(scope: Scope, when: When) -> Condition:
     return _test("eq", when)
 
 
+@rules.rule("PERIOD", "throughout DATE")
+def _throughout(scope: Scope, when: When) -> Condition | None:
+    """ "Over the last month", but not "over 2000" or "over a month ago"."""
+    return _test("eq", when) if when.spelled.startswith(("last", "next", "this")) else None
+
+
+@rules.rule("PERIOD", "SEQUENCE end_of DATE|UNIT")
+def _end_of(scope: Scope, op: str, given: When | str) -> Condition:
+    return _test("lte" if op in ("lt", "lte") else "gt", given if isinstance(given, When) else When(f"this {given}"))
+
+
 @rules.rule("PERIOD", "during? DATE and|or during? DATE", "value_list")
 def _during_either(scope: Scope, one: When, other: When) -> Condition:
     return one_of("", (_in_year_of(one, other), other))
@@ -163,15 +174,15 @@ def _sequence(scope: Scope, op: str, when: When) -> Condition:
     return _test(op, when)
 
 
-@rules.rule("PERIOD", "COMPARISON DATE", "compared_date")
+@rules.rule("TEST", "COMPARISON DATE", "compared_date")
 def _compared_date(scope: Scope, op: str, when: When) -> Condition | None:
-    """More days ago is an earlier date."""
-    return _test(_REVERSED[op] if when.spelled.endswith(" ago") else op, when)
+    return None if when.spelled.endswith(" ago") else _test(op, when)
 
 
 @rules.rule("PERIOD", "AGE DURATION old?")
-@rules.rule("PERIOD", "COMPARISON DURATION old")
+@rules.rule("PERIOD", "COMPARISON DURATION old|ago")
 def _aged(scope: Scope, op: str, length: Duration) -> Condition:
+    """More days ago is an earlier date."""
     return _test(_REVERSED[op], When(f"{length} ago"))
 
 

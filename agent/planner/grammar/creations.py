@@ -16,7 +16,16 @@ def _new(scope: Scope, one: Assignments | None, other: Assignments | None, noun:
     return Edit("create", assignments) if noun.singular and assignments is not None else None
 
 
-@rules.rule("NEW", "NEW links? DETAIL")
+@rules.rule("joint", "comma|and|with joint?")
+@rules.rule("joint", "that is|with?")
+def _joint(scope: Scope) -> bool:
+    return True
+
+
+# Free text or a bare state may be the end of a title, unless something parts it from that: "called Shop closed".
+@rules.rule("NEW", "NEW joint? DETAIL")
+@rules.rule("NEW", "NEW joint STATE|TEXT_DETAIL")
+@rules.rule("NEW", "NEW STATE|TEXT_DETAIL", "unparted_detail")
 def _detailed(scope: Scope, edit: Edit, detail: Assignments | None) -> Edit | None:
     assignments = merged(edit.assignments, detail)
     return Edit("create", assignments) if assignments else None
@@ -43,12 +52,17 @@ def _named_first(scope: Scope, text: Text, noun: Selection) -> Scored | None:
 
 @rules.rule("DETAIL", f"at? their? FIELD is|of|to|on|equals {GIVEN}", "field_named")
 @rules.rule("DETAIL", f"at? their? FIELD {GIVEN}")
-def _detail(scope: Scope, attribute: Attribute, given: Given) -> Scored:
-    unmarked = isinstance(given, Text) and given.opens_with_known_word
-    return scored(assigned(scope, attribute, given), *["text_opens_with_known_word"] * unmarked)
+def _detail(scope: Scope, attribute: Attribute, given: Given) -> Assignments | None:
+    return None if isinstance(given, Text) and not given.exact else assigned(scope, attribute, given)
 
 
-@rules.rule("DETAIL", "at? STATE")
+@rules.rule("TEXT_DETAIL", "their? FIELD is|of|to|equals TEXT", "field_named")
+@rules.rule("TEXT_DETAIL", "their? FIELD TEXT")
+def _text_detail(scope: Scope, attribute: Attribute, text: Text) -> Scored:
+    return scored(assigned(scope, attribute, text), *["text_opens_with_known_word"] * text.opens_with_known_word)
+
+
+@rules.rule("DETAIL", "in|as STATE")
 @rules.rule("DETAIL", "assigned OWNER")
 def _same(scope: Scope, assignments: Assignments) -> Assignments:
     return assignments

@@ -1,27 +1,27 @@
 """What a record must satisfy."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.lexicon import roles
 from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import any_of, conditions_in, contradict, members, negated, one_of, truth
+from agent.planner.filters import any_of, conditions_in, contradict, happened, members, negated, one_of, opposite, truth
 from agent.planner.grammar.comparisons import bound, loose_text, operands
-from agent.planner.meanings import Attribute, Duration, Number, Predicate, Text, Value, When
+from agent.planner.meanings import Attribute, Number, Predicate, Text, Value, When
 from agent.planner.scope import Scope
-from records.principal import BUILT_IN_ATTRIBUTES
 from records.query import Condition, Filter, Group, all_of
 from records.schema import Entity, Field
 
 rules = Grammar()
 
 
-def keyed(entity: Entity, route: str, numbers: Filter) -> list[Filter]:
+def keyed(entity: Entity, route: str, numbers: Filter) -> list[Condition]:
     """The records that "order 7" may mean. A key that is text is looked up like a name instead."""
     if not all(each.is_whole for each in operands(numbers)):
         return []
     keys = [Attribute(route, field.name, entity) for field in roles.key_fields(entity) if field.is_number]
-    return [filter_ for key in keys for filter_, _ in bound(key, numbers) if isinstance(filter_, Condition | Group)]
+    return [filter_ for key in keys for filter_, _ in bound(key, numbers) if isinstance(filter_, Condition)]
 
 
 def measured(scope: Scope, scale: str) -> list[tuple[Field, tuple[str, ...]]]:
@@ -31,7 +31,7 @@ def measured(scope: Scope, scale: str) -> list[tuple[Field, tuple[str, ...]]]:
     return [(field, ()) for field in fitting] or [(field, ("guessed_field",)) for field in measures]
 
 
-def _on(attribute: Attribute, test: Filter, *features: str, loose: bool = False) -> list[Scored]:
+def passing(attribute: Attribute, test: Filter, *features: str, loose: bool = False) -> list[Scored]:
     return [
         scored(Predicate(filter_, loose=loose), *features)
         for filter_, _ in bound(attribute, test)
@@ -87,29 +87,34 @@ def _full_name(scope: Scope, first: Value, last: Value) -> Value | None:
 def _value(scope: Scope, value: Value) -> Scored:
     is_own_name = value.kind == "name" and not value.attribute.route
     # Part of a name may be any adjective: "big orders" is not about Big Cheese Ltd.
-    return scored(Predicate(value.filter, names=is_own_name), *["unmarked_partial"] * value.partial)
+    features = ["unmarked_partial"] * value.partial + ["name_as_adjective"] * is_own_name
+    return scored(Predicate(value.filter, names=is_own_name, verbal=value.verbal), *features)
+
+
+@rules.rule("ADJECTIVE", "not is? VALUE", "opposite_state")
+def _not_value(scope: Scope, value: Value) -> Predicate | None:
+    return Predicate(opposite(value), verbal=value.verbal) if value.kind == "listed" else None
 
 
 @rules.rule("ADJECTIVE", "VALUE possessive")
 @rules.rule("PREDICATE", "concerning VALUE")
 def _of_value(scope: Scope, value: Value) -> Predicate | None:
-    return (
-        None
-        if value.kind == "name" and not value.attribute.route
-        else Predicate(value.filter, loose=value.kind != "listed")
-    )
+    return None if value.kind == "name" and not value.attribute.route else Predicate(value.filter)
 
 
-@rules.rule("PREDICATE", "at VALUE")
-def _at_value(scope: Scope, value: Value) -> Scored:
-    return scored(
-        _of_value(scope, value) and Predicate(value.filter), "other_preposition", *["unmarked_partial"] * value.partial
-    )
+@rules.rule("HOLDER", "VALUE")
+def _holder(scope: Scope, value: Value) -> Predicate | None:
+    return Predicate(value.filter) if value.kind == "name" and value.attribute.route else None
 
 
-@rules.rule("PREDICATE", "PARTICIPLE", "participle")
-def _participle(scope: Scope, value: Value) -> Predicate:
-    return Predicate(value.filter, verbal=True)
+@rules.rule("PREDICATE", "by VALUE")
+def _by_value(scope: Scope, value: Value) -> Predicate | None:
+    return _of_value(scope, value) and Predicate(value.filter, loose=True)
+
+
+@rules.rule("PREDICATE", "inside|on|as VALUE")
+def _in_value(scope: Scope, value: Value) -> Scored:
+    return scored(_of_value(scope, value), *["unmarked_partial"] * value.partial)
 
 
 @rules.rule("ADJECTIVE", "FIELD links? either? VALUE", "field_named", settles="stored_fact")
@@ -152,7 +157,11 @@ def _referred_name(scope: Scope, step: Attribute, value: Value) -> Predicate | N
 @rules.rule("ADJECTIVE", "at? FIELD is|equals? NUMBERS possessive?")
 def _referred_number(scope: Scope, step: Attribute, numbers: Filter) -> list[Predicate]:
     target = scope.target(step)
-    return [Predicate(filter_) for filter_ in keyed(target, step.onward or "", numbers)] if target else []
+    if target is None or step.reference is None:
+        return []
+    filters = keyed(target, step.onward or "", numbers)
+    held = f"{step.onward}{step.reference.to}"
+    return [Predicate(replace(each, path=step.path) if each.path == held else each) for each in filters]
 
 
 @rules.rule("PREDICATE", "at? FIELD links? PREDICATE", "nested", settles="hop")
@@ -166,28 +175,44 @@ def _referred_adjective(scope: Scope, inner: Predicate, step: Attribute) -> Pred
 
 
 @rules.rule("PREDICATE", "at? FIELD TEST")
-def _tested(scope: Scope, attribute: Attribute, test: Filter) -> list[Scored]:
-    return _on(scope.shown(attribute) if any(isinstance(each, Text) for each in operands(test)) else attribute, test)
+def _field_test(scope: Scope, attribute: Attribute, test: Filter) -> list[Scored]:
+    if len(attribute.together) > 1:
+        return _on_either([replace(attribute, name=name) for name in attribute.together], test)
+    is_text = any(isinstance(each, Text) for each in operands(test))
+    return passing(scope.shown(attribute) if is_text else attribute, test)
+
+
+def _on_either(attributes: Sequence[Attribute], test: Filter) -> list[Scored]:
+    """A test of a name that is held in parts. A negative one would have to hold for all of them, and is not read."""
+    filters = [each for attribute in attributes for each, _ in bound(attribute, test) if isinstance(each, Condition)]
+    is_positive = all(each.op not in ("ne", "not_in", "exists") for each in filters)
+    return [scored(Predicate(any_of(*filters)))] if filters and is_positive else []
 
 
 @rules.rule("PREDICATE", "FIELD TEXT")
 def _field_text(scope: Scope, attribute: Attribute, text: Text) -> list[Scored]:
-    return _on(attribute, Condition("", "eq", text)) if text.exact else []
+    features = () if text.exact else ("unverified", "guessed_field")
+    return (
+        passing(attribute, Condition("", "eq", text), *features) if text.exact or (text.plain and text.single) else []
+    )
 
 
 @rules.rule("PREDICATE", "AMOUNT|NUMBERS of? FIELD", "field_after")
 def _amount_of(scope: Scope, test: Filter, attribute: Attribute) -> list[Scored]:
-    return _on(attribute, test) if attribute.field.is_number else []
+    return passing(attribute, test) if attribute.field in roles.measures(attribute.entity) else []
 
 
 @rules.rule("PREDICATE", "of? AMOUNT", "unnamed_field")
 def _amount(scope: Scope, test: Filter) -> list[Scored]:
-    return _measure(scope, "amount", test)
+    ends = operands(test)
+    features = ["amount_like_years"] * (len(ends) > 1 and all(each.is_year for each in ends))
+    return [scored(value, *own, *features) for value, own in _measure(scope, "amount", test)]
 
 
 @rules.rule("PREDICATE", "MEASURING AMOUNT|NUMBERS", "unnamed_field")
+@rules.rule("PREDICATE", "relative MEASURING AMOUNT|NUMBERS", "field_named")
 def _measure(scope: Scope, scale: str, test: Filter) -> list[Scored]:
-    return [each for field, features in measured(scope, scale) for each in _on(scope.own(field), test, *features)]
+    return [each for field, features in measured(scope, scale) for each in passing(scope.own(field), test, *features)]
 
 
 @rules.rule("PREDICATE", "COMPARATIVE NUMBER", "unnamed_field")
@@ -196,17 +221,30 @@ def _comparative(scope: Scope, meaning: str, number: Number) -> list[Scored]:
     return _measure(scope, scale, Condition("", "gt" if op == "gt" else "lt", number))
 
 
+@rules.rule("PREDICATE", "COMPARATIVE NUMBER FIELD", "field_after")
+def _comparative_in(scope: Scope, meaning: str, number: Number, unit: Attribute) -> list[Scored]:
+    return _amount_of(scope, Condition("", "gt" if meaning.endswith("gt") else "lt", number), unit)
+
+
+@rules.rule("PREDICATE", "FIELD is|of? AMOUNT|NUMBERS FIELD", "field_named")
+def _with_unit(scope: Scope, attribute: Attribute, test: Filter, unit: Attribute) -> list[Scored]:
+    """As in "duration over 30 minutes", where the field's own name ends in its unit."""
+    return _amount_of(scope, test, attribute) if attribute.path == unit.path else []
+
+
 @rules.rule("PREDICATE", "AGE NUMBER", "unnamed_field")
 def _years_old(scope: Scope, op: str, number: Number) -> list[Scored]:
     ages = roles.on_scale(roles.measures(scope.entity), "age")
     return [
-        each for field in ages for each in _on(scope.own(field), Condition("", "gt" if op == "gt" else "lt", number))
+        each
+        for field in ages
+        for each in passing(scope.own(field), Condition("", "gt" if op == "gt" else "lt", number))
     ]
 
 
 @rules.rule("PREDICATE", "PERIOD", "unnamed_field")
 def _period(scope: Scope, test: Filter) -> list[Scored]:
-    return [each for field in scope.likely_dates() for each in _on(scope.own(field), test, loose=True)]
+    return [each for field in scope.likely_dates() for each in passing(scope.own(field), test, loose=True)]
 
 
 @rules.rule("ADJECTIVE", "DATE possessive?", "unnamed_field")
@@ -216,7 +254,7 @@ def _dated(scope: Scope, when: When) -> list[Scored]:
 
 @rules.rule("PREDICATE", "creation PERIOD", "created_when")
 def created(scope: Scope, test: Filter) -> list[Scored]:
-    return [each for field in scope.creation_dates() for each in _on(scope.own(field), test)]
+    return [each for field in scope.creation_dates() for each in passing(scope.own(field), test)]
 
 
 @rules.rule("ADJECTIVE", "EVENT", "event_happened")
@@ -224,7 +262,7 @@ def _happened(scope: Scope, attribute: Attribute) -> Predicate | None:
     field = attribute.field
     if field.automatic or field in roles.main_dates(attribute.entity) or field.is_number or field.type == "boolean":
         return None
-    return Predicate(Condition(attribute.path, "exists", True), verbal=True)
+    return Predicate(happened(attribute), verbal=True)
 
 
 @rules.rule("PREDICATE", "with FIELD", "has_field")
@@ -272,7 +310,8 @@ def _called_text(scope: Scope, text: Text) -> list[Scored]:
 
 @rules.rule("PREDICATE", "PATTERN", "unnamed_field")
 def _name_pattern(scope: Scope, test: Filter) -> list[Scored]:
-    return [each for field in roles.name_fields(scope.entity) for each in _on(scope.own(field), test)]
+    names = [scope.own(field) for field in roles.name_fields(scope.entity)]
+    return passing(names[0], test) if len(names) == 1 else _on_either(names, test)
 
 
 @rules.rule("PREDICATE", "about TEXT")
@@ -284,67 +323,7 @@ def _about(scope: Scope, text: Text) -> Scored | None:
 
 @rules.rule("PREDICATE", "with TEXT inside their? FIELD")
 def _text_in(scope: Scope, text: Text, attribute: Attribute) -> list[Scored]:
-    return _on(attribute, Condition("", "contains", text), *loose_text(text))
-
-
-@rules.rule("ADJECTIVE", "my")
-@rules.rule("PREDICATE", "mine", "first_person")
-@rules.rule("PREDICATE", "assigned to|by me")
-def _mine(scope: Scope) -> list[Scored]:
-    row_filter = scope.view.shape.grants[scope.entity.name].row_filter
-    if row_filter and row_filter.attribute in BUILT_IN_ATTRIBUTES:
-        return [scored(Predicate(None))]
-    for field in roles.owner_fields(scope.entity):
-        if own := _is_me(scope, scope.own(field)):
-            return [scored(own)]
-    return [scored(Predicate(None))] if row_filter else []
-
-
-@rules.rule("PREDICATE", "FIELD is|to|by? me", "field_named")
-def _is_me(scope: Scope, attribute: Attribute) -> Predicate | None:
-    if attribute.field not in roles.owner_fields(attribute.entity) and not roles.has_role(attribute.field, "email"):
-        return None
-    found = scope.user_in(attribute)
-    return Predicate(Condition(found[0], "eq", found[1])) if found else None
-
-
-@rules.rule("PREDICATE", "assigned to|by VALUE", "field_named", settles="stored_fact")
-def _assigned_to(scope: Scope, value: Value) -> Predicate | None:
-    owners = [scope.own(field) for field in roles.owner_fields(scope.entity)]
-    fits = any(value.attribute.path == each.path or value.attribute.route == each.onward for each in owners)
-    return Predicate(value.filter) if fits else None
-
-
-@rules.rule("ADJECTIVE", "overdue", "derived")
-def _overdue(scope: Scope) -> list[Scored]:
-    return _late(scope, Condition("", "lt", When("today")))
-
-
-@rules.rule("PREDICATE", "COMPARISON DURATION overdue", "derived")
-@rules.rule("PREDICATE", "overdue by|for COMPARISON DURATION", "derived")
-def _overdue_by(scope: Scope, op: str, length: Duration) -> list[Scored]:
-    return _late(scope, Condition("", "lt" if op == "gt" else "lte", When(f"{length} ago"))) if op[0] == "g" else []
-
-
-def _late(scope: Scope, test: Filter) -> list[Scored]:
-    """Past its deadline and not finished. Where nothing tells that a record is finished, that is a guess."""
-    fields = roles.plain_fields(scope.entity)
-    unfinished: list[Filter] = []
-    for field in fields:
-        if roles.states(field, "finished") and not field.is_list:
-            over = roles.states(field, "finished", "abandoned", "unstarted")
-            rest = [value for value in field.values if value not in over]
-            unfinished += [one_of(field.name, rest)] if rest else []
-    ends = [scope.own(field) for field in fields if roles.has_role(field, "finished")]
-    unfinished += [truth(each, holds=False) for each in ends if each.field.type == "boolean"]
-    unfinished += [Condition(each.path, "exists", False) for each in ends if each.field.is_time]
-    return [
-        scored(Predicate(all_of(late, *unfinished[:1])), *["guessed_field"] * (not unfinished))
-        for field in roles.dates(scope.entity)
-        if roles.has_role(field, "deadline")
-        for late, _ in bound(scope.own(field), test)
-        if isinstance(late, Condition)
-    ]
+    return passing(attribute, Condition("", "contains", text), *loose_text(text))
 
 
 @rules.rule("PREDICATE", "ADJECTIVE")

@@ -29,13 +29,9 @@ def _list(scope: Scope, selection: Selection) -> Query | None:
     # "The total of orders" is a sum, whatever the fields are called.
     if selection.select and all(each.may_aggregate for each in selection.select) and not _is_one(selection):
         return None
-    select = tuple(dict.fromkeys(path for each in selection.select for path in _paths(each)))
+    select = tuple(dict.fromkeys(path for each in selection.select for path in each.paths))
     limit = min(selection.limit or DEFAULT_LIMIT, MAX_LIMIT)
     return Query(scope.entity.name, all_of(*selection.filters), select, selection.sort, limit)
-
-
-def _paths(attribute: Attribute) -> tuple[str, ...]:
-    return tuple(attribute.route + name for name in attribute.together or (attribute.name,))
 
 
 @rules.rule("REQUEST", "is|with RECORDS", "yes_or_no")

@@ -8,7 +8,7 @@ from agent.planner.filters import conditions_in, conjuncts, contradict, members,
 from agent.planner.grammar.predicates import created, keyed, measured
 from agent.planner.meanings import Attribute, Number, Predicate, Rank, Selection, Value
 from agent.planner.scope import Scope
-from records.query import Filter, Sort, all_of
+from records.query import Condition, Filter, Sort, all_of
 from records.schema import Field
 
 rules = Grammar()
@@ -49,8 +49,18 @@ def _records(scope: Scope, selection: Selection) -> Selection:
 
 
 @rules.rule("NOUN", "ADJECTIVE and|comma? NOUN")
-def _adjective(scope: Scope, predicate: Predicate, selection: Selection) -> Selection | None:
-    return None if selection.limit else _narrowed(scope, selection, predicate)
+def _adjective(scope: Scope, predicate: Predicate, selection: Selection) -> Scored | None:
+    # A named record needs no adjective, so the first word of "void invoice 7" is more likely a verb.
+    features = ["adjective_before_name"] * selection.named
+    return None if selection.limit else scored(_narrowed(scope, selection, predicate), *features)
+
+
+@rules.rule("NOUN", "VALUE", "no_noun")
+def _kind(scope: Scope, value: Value) -> Scored | None:
+    """ "Hotels", for the records whose type is hotel."""
+    if value.kind == "name" or value.attribute.route or not (value.plural or value.attribute.field.values):
+        return None
+    return scored(Selection((value.filter,)), *["adjective_as_noun"] * (not value.plural))
 
 
 @rules.rule("NOUN", "ENTITY NUMBERS")
@@ -63,7 +73,19 @@ def _numbered(scope: Scope, selection: Selection, numbers: Filter) -> list[Score
     ]
 
 
-@rules.rule("NOUN", "ENTITY colon|number? VALUE")
+@rules.rule("NOUN", "ENTITY NUMBER through NUMBER", "numbered")
+def _numbered_from(scope: Scope, selection: Selection, first: Number, last: Number) -> list[Selection]:
+    if first.value >= last.value or (first.is_year and last.is_year):
+        return []
+    return [Selection((each,), named=True) for each in keyed(scope.entity, "", Condition("", "between", (first, last)))]
+
+
+@rules.rule("NOUN", "ENTITY RANGE", "numbered")
+def _numbered_range(scope: Scope, selection: Selection, ends: tuple[Number, Number]) -> list[Selection]:
+    return _numbered_from(scope, selection, *ends)
+
+
+@rules.rule("NOUN", "ENTITY colon|number? VALUE", "named")
 def _named(scope: Scope, selection: Selection, value: Value) -> Scored | None:
     if value.kind != "name" or value.attribute.route:
         return None
@@ -92,6 +114,29 @@ def _such_that(scope: Scope, selection: Selection, predicate: Predicate) -> Scor
     return scored(
         replace(narrowed, verbal=predicate.verbal), *["loose_after_verb"] * (selection.verbal and predicate.loose)
     )
+
+
+@rules.rule("SET", "SET comma? but links? PREDICATE", "after_but")
+def _but_also(scope: Scope, selection: Selection, predicate: Predicate) -> Scored | None:
+    """ "Open but urgent" adds a condition, where "all but the urgent ones" takes records away."""
+    return _such_that(scope, selection, predicate) if selection.filters else None
+
+
+@rules.rule("SET", "SET comma? but PREDICATE|SET", "after_but")
+def _all_but(scope: Scope, selection: Selection, other: Selection | Predicate) -> Scored | None:
+    rest = _except(scope, other)
+    return _such_that(scope, selection, rest) if rest and selection.every else None
+
+
+@rules.rule("SET", "SET is HOLDER with|light_verb")
+def _it_has(scope: Scope, selection: Selection, owner: Predicate) -> Scored | None:
+    """ "How many orders does Acme have"."""
+    return _such_that(scope, selection, owner)
+
+
+@rules.rule("SET", "is HOLDER with SET")
+def _has_any(scope: Scope, owner: Predicate, selection: Selection) -> Scored | None:
+    return _such_that(scope, selection, owner)
 
 
 @rules.rule("PREDICATE", "except SET")
@@ -207,7 +252,7 @@ def sorted_by(scope: Scope, selection: Selection, keys: tuple[SortKey, ...]) -> 
         down = descending(attribute.field, order) if isinstance(order, Rank) else bool(order)
         if down is None or attribute.field.is_json or (isinstance(order, Rank) and given.reference):
             return None
-        sorts.append(Sort(attribute.path, down))
+        sorts += [Sort(path, down) for path in attribute.paths]
     return replace(selection, sort=tuple(sorts), rank=None)
 
 
@@ -253,7 +298,9 @@ def _fields(scope: Scope, earlier: Attributes, attribute: Attribute) -> Attribut
 
 
 @rules.rule("NOUN", "ENTITY possessive? FIELDS", "fields_after_noun")
-def _noun_fields(scope: Scope, selection: Selection, attributes: Attributes) -> Selection:
+def _noun_fields(scope: Scope, selection: Selection, attributes: Attributes) -> Selection | None:
+    if not all(each.is_noun and each.field.type != "boolean" for each in attributes):
+        return None
     return replace(selection, select=attributes, singular=False)
 
 

@@ -1,0 +1,81 @@
+"""Words whose meaning has to be worked out from the schema: my, overdue, upcoming."""
+
+from agent.lexicon import roles
+from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.filters import one_of, truth
+from agent.planner.grammar.comparisons import bound
+from agent.planner.grammar.predicates import passing
+from agent.planner.meanings import Attribute, Duration, Predicate, Value, When
+from agent.planner.scope import Scope
+from records.principal import BUILT_IN_ATTRIBUTES
+from records.query import Condition, Filter, all_of
+
+rules = Grammar()
+
+
+@rules.rule("ADJECTIVE", "my")
+@rules.rule("PREDICATE", "mine", "first_person")
+@rules.rule("PREDICATE", "assigned to|by me")
+def _mine(scope: Scope) -> list[Scored]:
+    row_filter = scope.view.shape.grants[scope.entity.name].row_filter
+    if row_filter and row_filter.attribute in BUILT_IN_ATTRIBUTES:
+        return [scored(Predicate(None))]
+    for field in roles.owner_fields(scope.entity):
+        if own := _is_me(scope, scope.own(field)):
+            return [scored(own)]
+    return [scored(Predicate(None))] if row_filter else []
+
+
+@rules.rule("PREDICATE", "FIELD is|to|by? me", "field_named")
+def _is_me(scope: Scope, attribute: Attribute) -> Predicate | None:
+    if attribute.field not in roles.owner_fields(attribute.entity) and not roles.has_role(attribute.field, "email"):
+        return None
+    found = scope.user_in(attribute)
+    return Predicate(Condition(found[0], "eq", found[1])) if found else None
+
+
+@rules.rule("PREDICATE", "assigned to|by VALUE", "field_named", settles="stored_fact")
+def _assigned_to(scope: Scope, value: Value) -> Predicate | None:
+    owners = [scope.own(field) for field in roles.owner_fields(scope.entity)]
+    fits = any(value.attribute.path == each.path or value.attribute.route == each.onward for each in owners)
+    return Predicate(value.filter) if fits else None
+
+
+@rules.rule("ADJECTIVE", "upcoming", "derived")
+def _upcoming(scope: Scope) -> list[Scored]:
+    dates = roles.dates(scope.entity)
+    ahead = [field for field in dates if roles.has_role(field, "planned") or roles.has_role(field, "deadline")]
+    fields = ahead or roles.main_dates(scope.entity)
+    return [each for field in fields for each in passing(scope.own(field), Condition("", "gte", When("today")))]
+
+
+@rules.rule("ADJECTIVE", "overdue", "derived")
+def _overdue(scope: Scope) -> list[Scored]:
+    return _late(scope, Condition("", "lt", When("today")))
+
+
+@rules.rule("PREDICATE", "COMPARISON DURATION overdue", "derived")
+@rules.rule("PREDICATE", "overdue by|for COMPARISON DURATION", "derived")
+def _overdue_by(scope: Scope, op: str, length: Duration) -> list[Scored]:
+    return _late(scope, Condition("", "lt" if op == "gt" else "lte", When(f"{length} ago"))) if op[0] == "g" else []
+
+
+def _late(scope: Scope, test: Filter) -> list[Scored]:
+    """Past its deadline and not finished. Where nothing tells that a record is finished, that is a guess."""
+    fields = roles.plain_fields(scope.entity)
+    unfinished: list[Filter] = []
+    for field in fields:
+        if roles.states(field, "finished") and not field.is_list:
+            over = roles.states(field, "finished", "abandoned", "unstarted")
+            rest = [value for value in field.values if value not in over]
+            unfinished += [one_of(field.name, rest)] if rest else []
+    ends = [scope.own(field) for field in fields if roles.has_role(field, "finished")]
+    unfinished += [truth(each, holds=False) for each in ends if each.field.type == "boolean"]
+    unfinished += [Condition(each.path, "exists", False) for each in ends if each.field.is_time]
+    return [
+        scored(Predicate(all_of(late, *unfinished[:1]), loose=True), *["guessed_field"] * (not unfinished))
+        for field in roles.dates(scope.entity)
+        if roles.has_role(field, "deadline")
+        for late, _ in bound(scope.own(field), test)
+        if isinstance(late, Condition)
+    ]

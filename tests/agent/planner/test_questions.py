@@ -1,0 +1,179 @@
+"""The questions here are model-written."""
+
+import re
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.planner.planning import Reply, plan, read
+from agent.tools.toolbox import read as run_tool
+from agent.tools.toolbox import toolbox
+
+READINGS = {
+    "Could you show me all the clients, please?": "customers",
+    "customers in germany": "customers where country is Germany",
+    "german customers": "customers where country is Germany",
+    "customers in the United States": "customers where country is USA",
+    "customers in Germany and Switzerland": "customers where country is Germany or Switzerland",
+    "customers outside New York": "customers where city is not New York",
+    "customers in geneve": "customers where city is Genève",
+    "customers where country is Narnia": "customers where country is Narnia",
+    "hotels in the USA": "customers where segment is hotel and country is USA",
+    "inactive customers": "customers where active is No",
+    "customers that aren't active": "customers where active is No",
+    "customers without an email": "customers where email is empty",
+    "customers who have an email address": "customers where email is not empty",
+    "customers with no email or city": "customers where email is empty and city is empty",
+    "customers starting with A": 'customers where name starts with "A"',
+    "customers whose email ends with .example": 'customers where email ends with ".example"',
+    "customers with a credit limit of at least $2k": "customers where credit limit is at least 2,000",
+    "customers who joined in Q1": "customers where signup date is 2026-Q1",
+    "show Acme": "customers where name is Acme Corp",
+    "order 7": "orders where number is 7",
+    "open ticket #7": "tickets where number is 7",
+    "tickets 7, 8 and 9": "tickets where number is 7 or 8 or 9",
+    "invoice 1004": "invoices where number is INV-1004",
+    "orders over 1,200.50": "orders where total is over 1,200.50",
+    "orders with freight between 10 and 20": "orders where freight is from 10 to 20",
+    "orders with freight of 5 or less": "orders where freight is at most 5",
+    "orders over 500 or cancelled": "orders where total is over 500 or status is cancelled",
+    "orders over 2000": "orders where total is over 2,000",
+    "orders from 2024 to 2025": "orders where order date is from 2024 to 2025",
+    "orders 3 to 5": "orders where number is from 3 to 5",
+    "all orders but the pending ones": "orders where status is not pending",
+    "does Acme have any open tickets?": "tickets where status is open and customer name is Acme Corp",
+    "canceled orders": "orders where status is cancelled",
+    "orders not yet shipped": "orders where status is pending",
+    "orders where status is not shipped": "orders where status is not shipped",
+    "orders with no shipped date": "orders where shipped date is empty",
+    "orders shipped last month": "orders where shipped date is last month",
+    "orders in the last 2 years": "orders where order date is last 2 years",
+    "orders placed more than 30 days ago": "orders where order date is before 30 days ago",
+    "orders since 3 March": "orders where order date is on or after 3 Mar 2026",
+    "orders in December": "orders where order date is 2025-12",
+    "orders from January to March 2025": "orders where order date is from 2025-01 to 2025-03",
+    "orders on 25/12/2025": "orders where order date is 25 Dec 2025",
+    "orders for zurich tools": "orders where customer name is Zürich Tools AG",
+    "Acme's orders": "orders where customer name is Acme Corp",
+    "orders where customer country is Germany": "orders where customer country is Germany",
+    "orders from hotel customers": "orders where customer segment is hotel",
+    "invoices due in December": "invoices where due date is 2026-12",
+    "invoices due by Friday": "invoices where due date is on or before 17 Jul 2026",
+    "unpaid invoices": "invoices where status is sent",
+    "overdue invoices": "invoices where due date is before today and status is sent",
+    "in-progress tickets with high priority": "tickets where status is in_progress and priority is high",
+    "unassigned tickets": "tickets where assignee is empty",
+    "my tickets": "tickets where assignee is admin@example.com",
+    "tickets about printer": 'tickets where subject contains "printer"',
+    "products with fewer than 10 units in stock": "products where units in stock is under 10",
+    "employees whose title is owner": "employees where title is Owner",
+    "Ann Lee": "employees where first name is Ann and last name is Lee",
+    "orders with freight over 50, highest first": "orders where freight is over 50, sorted by freight (highest first)",
+    "top 5 orders by freight": "orders, sorted by freight (highest first), first 5",
+    "the 3 most recent orders": "orders, sorted by order date (latest first), first 3",
+    "cheapest product": "products, sorted by unit price (lowest first), first 1 only",
+    "oldest employee": "employees, sorted by birth date (earliest first), first 1 only",
+    "sort customers by country then name descending": "customers, sorted by country (A to Z), then name (Z to A)",
+}
+
+
+@pytest.mark.parametrize(("question", "expected"), READINGS.items())
+def test_a_question_is_read_as_meant(still, planned, question, expected):
+    name, arguments = planned(question)
+    view = still.admin.view
+    result = run_tool(toolbox(view.shape)[name], view, arguments)
+    assert re.sub(r" \([0-9][^)]*\)", "", result["reading"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "arguments"),
+    [
+        ("how many customers do we have?", {"limit": 0}),
+        ("# of open tickets", {"filters": {"status": "open"}, "limit": 0}),
+        ("names and emails of customers", {"select": ["name", "email"]}),
+        ("employee names", {"select": ["first_name", "last_name"]}),
+        ("what's Acme's email", {"filters": {"name": "Acme Corp"}, "select": ["email"]}),
+        ("how many Chai in stock", {"filters": {"name": "Chai"}, "select": ["UnitsInStock"]}),
+        ("total of order 7", {"filters": {"number": 7}, "select": ["total"]}),
+        ("orders under $1.5k", {"filters": {"total": {"lt": Decimal(1500)}}}),
+    ],
+)
+def test_counts_and_chosen_fields(planned, question, arguments):
+    assert planned(question)[1] == arguments
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("total of orders last month", "I can't add up totals yet"),
+        ("order total this month", "I can't add up totals yet"),
+        ("average freight of orders", "I can't work out averages yet"),
+        ("how many orders per customer", "I can't group records yet"),
+        ("export customers", "I can't export files yet"),
+        ("undo that", "I can't undo changes yet"),
+        ("only the open ones", "I can't follow up"),
+        ("customers with no orders", "I can't compare or count across customers and orders"),
+        ("refunded invoices", "Status can be: sent, paid, void."),
+        ("tickets where status is pending", '"pending" for tickets. Status can be: open, in_progress, closed.'),
+        ("vip customers in Germany", 'I don\'t know the word "vip"'),
+        ("highest priority tickets", 'but not how "highest priority" fits'),
+        ("don't delete ticket 7", """but not how "don't delete" fits"""),
+        ("x " * 5000, "at most 60 words"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_it_cannot_read_is_said_plainly(planned, question, said):
+    reply = planned(question)
+    assert said in reply.text
+    assert reply.choices == ()
+
+
+@pytest.mark.parametrize(
+    ("question", "labels"),
+    [
+        ("orders on 3/4/2026", ["3 Apr 2026", "4 Mar 2026"]),
+        ("orders for zurich", ["Zurich Toys", "Zürich Tools AG"]),
+        (
+            "orders cancelled or over 5 and under 9 days old",
+            ["(status is cancelled or total is over 5) and", "or (total is over 5 and"],
+        ),
+        ("big orders", ["customer name is Big Cheese"]),
+        ("tickets closed last week", ["status is closed and created at is last week"]),
+        ("orders by status", ["sorted by status"]),
+        ("tickets where status is open or closed and priority is high by assignee", ["sorted by assignee"]),
+        ("top 5 customers", ["sorted by credit limit"]),
+        ("custmers in Germany", ["customers where country is Germany"]),
+        ("customers in Germny", ["customers where country is Germany"]),
+    ],
+)
+def test_a_doubtful_reading_is_offered_and_not_run(planned, question, labels):
+    offered = [choice.label for choice in planned(question).choices]
+    assert len(offered) == len(labels)
+    assert all(any(label in each for each in offered) for label in labels)
+
+
+@settings(max_examples=150)
+@given(question=st.sampled_from(sorted(READINGS)), place=st.integers(0, 12))
+def test_an_unknown_word_is_never_dropped(still, question, place):
+    words = question.split()
+    words.insert(place % (len(words) + 1), "zorply")
+    outcome = plan(read(still.admin.view, " ".join(words)))
+    calls = [choice.call for choice in outcome.choices] if isinstance(outcome, Reply) else [outcome]
+    assert all("zorply" in str(call.arguments) for call in calls)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from(sorted({word for each in READINGS for word in each.split()})) | st.text(max_size=4), max_size=7
+    )
+)
+def test_any_words_get_a_reply_or_a_call_that_runs(still, words):
+    view = still.admin.view
+    outcome = plan(read(view, " ".join(words).replace("\0", "")))
+    if isinstance(outcome, Reply):
+        assert outcome.text
+    else:
+        assert run_tool(toolbox(view.shape)[outcome.name], view, outcome.arguments)["success"]
