@@ -50,7 +50,7 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
 def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
     """The words to name. Those that are plainly a value, such as what follows "called", are not at fault."""
     unknown = sentence.uncovered(span for span in spans if "stored_near" not in span.features)
-    unknown -= {at for each in sentence.mentions if each.sense.field is None for at in range(each.start, each.end)}
+    unknown -= sentence.nouns
     naming = min((span.end for span in sentence.general if span.category == "called"), default=len(sentence.tokens))
     words = {at for at in unknown if sentence.tokens[at].kind not in ("symbol", "address")}
     return {at for at in words if at < naming} or words or unknown

@@ -38,6 +38,11 @@ class Sentence:
         return lexicon(self.view.shape).mentions(self.tokens)
 
     @cached_property
+    def nouns(self) -> set[int]:
+        """The tokens that name some entity."""
+        return {at for each in self.mentions if each.sense.field is None for at in range(each.start, each.end)}
+
+    @cached_property
     def general(self) -> list[Edge]:
         """The spans of general English."""
         found = english().phrases.find([token.word for token in self.tokens])

@@ -61,7 +61,7 @@ class Attempt:
         self._chart: Chart | None = None
 
     def learn(self, found: Sequence[Found]) -> None:
-        spans = stored_spans(self.sentence, self.scope, found, self.unknown)
+        spans = stored_spans(self.sentence, self.scope, found, self.unknown - self.sentence.nouns)
         if stored := [span for span in spans if span not in self.spans]:
             self.spans, self._chart = [*self.spans, *stored], None
 
@@ -92,12 +92,11 @@ class Search:
         self._found: dict[tuple[str, str], list[Found]] = {}
         self.attempts: list[Attempt] = []
         self.readings: list[Reading] = []
-        nouns = {at for each in sentence.mentions if not each.sense.field for at in range(each.start, each.end)}
         for entities in [[about]] if about else self._candidates():
             attempts = [Attempt(sentence, entity) for entity in entities]
-            if self.attempts and nouns:
+            if self.attempts and sentence.nouns:
                 # An entity that is not named must at least account for one that is: "the supplier of Chai".
-                attempts = [each for each in attempts if not each.unknown >= nouns]
+                attempts = [each for each in attempts if not each.unknown >= sentence.nouns]
             self.attempts += attempts
             self._improve(attempts)
             if self.readings:

@@ -106,7 +106,7 @@ def open_firm(world):
     admin = world.user("admin@example.com", "domain_admin")
     acme, tools, toys, _ = admin.create(
         "customer",
-        {"name": "Acme Corp", "email": "post@acme.example", "city": "Berlin", "country": "Germany"},
+        {"name": "Acme Corp", "email": "orders@acme.example", "city": "Berlin", "country": "Germany"},
         {"name": "Zürich Tools AG", "city": "Genève", "country": "Switzerland"},
         {"name": "Zurich Toys", "city": "Bern", "country": "Switzerland"},
         {"name": "Big Cheese", "city": "New York", "country": "USA", "segment": "hotel"},

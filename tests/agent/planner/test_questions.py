@@ -115,6 +115,7 @@ def test_counts_and_chosen_fields(planned, question, arguments):
         ("undo that", "I can't undo changes yet"),
         ("only the open ones", "I can't follow up"),
         ("customers with no orders", "I can't compare or count across customers and orders"),
+        ("customers with more than 5 orders", "I can't compare or count across customers and orders"),
         ("refunded invoices", "Status can be: sent, paid, void."),
         ("tickets where status is pending", '"pending" for tickets. Status can be: open, in_progress, closed.'),
         ("vip customers in Germany", 'I don\'t know the word "vip"'),
