@@ -7,10 +7,10 @@ from pydantic import ConfigDict
 
 from accounts.tenancy import Address
 from accounts.users import NewUser, add_user
-from blueprints.exchange import Body, json_response, read_body, read_json
+from blueprints.exchange import Body, json_response, read_body
 from blueprints.identity import administrator
 from blueprints.services import services
-from records.document import read_document
+from records.document import parse_document
 from records.store import apply_document, stored_document
 
 blueprint = Blueprint("admin_api", __name__, url_prefix="/api/v1")
@@ -43,7 +43,7 @@ def get_app() -> Response:
 
 @blueprint.put("/app")
 def put_app() -> Response:
-    domain, document = administrator().domain, read_document(read_json())
+    domain, document = administrator().domain, parse_document(request.get_data())
     with services().database.write() as session:
         applied = apply_document(session, domain.id, document, drop_values=request.args.get("drop_values") == "true")
     return json_response(

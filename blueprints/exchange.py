@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from flask import Response, g, request
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
@@ -33,15 +33,11 @@ def correlation_id() -> str:
     return found
 
 
-def read_json() -> Any:
+def read_body(model: type[_Body]) -> _Body:
     try:
-        return jsontext.loads(request.get_data() or b"{}")
+        given = jsontext.loads(request.get_data() or b"{}")
     except ValueError as error:
         raise InvalidError(f"The body is not valid JSON: {error}.") from error
-
-
-def read_body(model: type[_Body]) -> _Body:
-    given = read_json()
     if not isinstance(given, dict):
         raise InvalidError("The body must be a JSON object.")
     try:

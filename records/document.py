@@ -1,10 +1,14 @@
 """The app document: schemas and policies as an administrator writes them."""
 
+import json
+from collections import Counter
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
-from records.errors import InvalidError, problems
+from models import jsontext
+from records.errors import InvalidError, problems, quoted
 from records.names import DEFAULT_NAMESPACE, entity_name, snake_case
 
 MAX_FIELDS = 500
@@ -118,6 +122,24 @@ class PolicyDocument(Strict):
 class AppDocument(Strict):
     schemas: tuple[SchemaDocument, ...] = ()
     policies: tuple[PolicyDocument, ...] = ()
+
+
+def parse_document(text: bytes) -> AppDocument:
+    try:
+        # The standard library's reader takes a byte order mark and UTF-16, and names a bad line.
+        data = json.loads(text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_without_repeats)
+        # It also lets through NaN and broken Unicode, which could not be stored.
+        data = jsontext.plain(data)
+    except (ValueError, RecursionError, ArithmeticError) as error:
+        raise InvalidError(f"The app document is not valid JSON: {error}.") from error
+    return read_document(data)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A second `hidden_fields` would otherwise replace the first in silence."""
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f"an object has the key {quoted(repeated[0])} twice")
+    return dict(pairs)
 
 
 def read_document(data: object) -> AppDocument:

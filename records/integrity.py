@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from records.dialects import one_of
-from records.errors import ConflictError, InvalidError, quoted
+from records.errors import ConflictError, InvalidError, listed, quoted
 from records.rows import Guard, Rows
 from records.schema import Field, Reference
 from records.storage import Storage, key_value
@@ -29,6 +29,8 @@ class Integrity:
             ~one_of(self._connection, own.key, uuids),
         )
         taken = self._connection.scalar(others.limit(1))
+        if taken is None:
+            taken = self._claimed(field, keys)
         if taken is None and len(keys) == sum(value is not None for value in values):
             return
         noun = self._visible.noun()
@@ -37,6 +39,22 @@ class Integrity:
         if taken is None:
             raise ConflictError(f"{field.name} is unique, so several records cannot be given the same one.")
         raise ConflictError(f"{field.name} is unique, and another {noun} already has {quoted(keys[taken])}.")
+
+    def _claimed(self, field: Field, keys: Collection[Any]) -> Any:
+        """A key that rows point at in vain, and that would bring them within the caller's row filter."""
+        for name, grant in self._guard.shape.grants.items():
+            steps = grant.row_filter.path.steps if grant.row_filter else ()
+            for holder, step in zip((name, *(step.target for step in steps)), steps, strict=False):
+                if (step.target, step.to) != (self._visible.name, field.name):
+                    continue
+                storage = self._guard.catalog.storage(holder)
+                held = storage.cell(step.field).key
+                pointing = sa.select(held).where(
+                    self._guard.in_tenant(storage.table), one_of(self._connection, held, keys)
+                )
+                if (key := self._connection.scalar(pointing.limit(1))) is not None:
+                    return key
+        return None
 
     def check_reference(self, reference: Reference, values: Iterable[Any]) -> None:
         """After the reference's field was given `values`. A record out of reach fails as a missing one."""
@@ -74,7 +92,7 @@ class Integrity:
                 if count := self._connection.scalar(rows.select([sa.func.count()], refers)):
                     seen.append(visible.counted(count))
         if blocked:
-            among = f", among them {' and '.join(seen)}" if seen else ""
+            among = f", among them {listed(seen)}" if seen else ""
             raise ConflictError(f"Cannot {attempt} while other records refer to it{among}.")
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Literal
 
 from records.document import FieldType
@@ -136,7 +137,9 @@ class Path:
         if not self.steps:
             return self.field.label
         first, *rest = (*(step.label for step in self.steps), self.field.label)
-        return " ".join((first, *map(in_sentence, rest)))
+        words = " ".join((first, *map(in_sentence, rest))).split()
+        # `category.category_name` is "Category name".
+        return " ".join(next(same) for _, same in groupby(words, str.casefold))
 
 
 def follow(entities: Mapping[str, Entity], entity: Entity, path: str) -> Path:

@@ -67,6 +67,7 @@ class Storage:
         self.schema_id = schema_id
         self.entity = entity
         self.layout = layout
+        self._cells: dict[str, Cell] = {}
         self.table = sa.Table(
             layout.table,
             sa.MetaData(),
@@ -83,8 +84,12 @@ class Storage:
 
     def cell(self, name: str, source: FromClause | None = None) -> Cell:
         """`source` is an alias of the table."""
-        columns = (self.table if source is None else source).c
-        field = self.entity.fields[name]
+        if source is not None and source is not self.table:
+            return self._cell(name, source)
+        return self._cells.get(name) or self._cells.setdefault(name, self._cell(name, self.table))
+
+    def _cell(self, name: str, source: FromClause) -> Cell:
+        columns, field = source.c, self.entity.fields[name]
         stored = columns[self.layout.columns[name]]
         if not _is_folded(field):
             return Cell(field, stored, stored)

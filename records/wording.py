@@ -1,5 +1,6 @@
 """The one place where values, queries and changes are put into words."""
 
+import re
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -33,6 +34,8 @@ _PHRASES = {
 _TIME_PHRASES = _PHRASES | {"gt": "is after", "gte": "is on or after", "lt": "is before", "lte": "is on or before"}
 _IDENTIFIERS = {"id", "number", "no", "code", "year", "zip", "postcode", "extension", "phone"}
 _MOST_LISTED = 8
+_CALENDAR = re.compile(r"[0-9]{4}(-(?P<month>[0-9]{2})|-(?P<quarter>[qQ][1-4]))?")
+_WINDOW = re.compile(r"(last|next) [0-9]")
 
 
 def show(field: Field, value: Any, now: datetime) -> str:
@@ -134,14 +137,24 @@ def _condition(view: View, path: Path, condition: Condition) -> str:
     words = [_operand(view, path, each) for each in members[:_MOST_LISTED]]
     if len(members) > _MOST_LISTED:
         words.append(f"{len(members) - _MOST_LISTED:,} more")
+    if op == "not_in" and len(words) > 1:
+        return f"{label} is neither {' nor '.join(words)}"
     joined = f" {'to' if op == 'between' else 'or'} ".join(words) or "one of no values"
-    return f"{label} {(_TIME_PHRASES if path.field.is_time else _PHRASES)[op]} {joined}"
+    phrase = (_TIME_PHRASES if path.field.is_time else _PHRASES)[op]
+    if op in ("eq", "ne") and path.field.is_time and (_CALENDAR.fullmatch(str(value)) or _WINDOW.match(str(value))):
+        phrase += " in"
+    return f"{label} {phrase} {joined}"
 
 
 def _operand(view: View, path: Path, value: Any) -> str:
     if path.field.is_time and value not in (None, "") and (days := days_meant(path.field, value, view.now)):
         ran = _day(days.first) if days.first == days.last else f"{_day(days.first)} to {_day(days.last)}"
-        return ran if str(value).startswith(days.first.isoformat()) else f"{value} ({ran})"
+        if calendar := _CALENDAR.fullmatch(str(value)):
+            part = f"{days.first:%B}" if calendar["month"] else (calendar["quarter"] or "").upper()
+            return f"{part} {days.first.year}".strip()
+        if str(value).startswith(days.first.isoformat()):
+            return ran
+        return f"{'the ' * bool(_WINDOW.match(str(value)))}{value} ({ran})"
     if path.field.is_number and value not in (None, "") and not path.entity.reference_in(path.field.name):
         # As it was asked, without the field's trailing zeros.
         return show(replace(path.field, type="float"), value, view.now)

@@ -7,8 +7,7 @@ from accounts.principals import console_principal
 from accounts.tenancy import Address
 from accounts.users import NewUser, add_user
 from blueprints.services import SampleUser, Services
-from models import jsontext
-from records.document import read_document
+from records.document import parse_document
 from records.principal import DOMAIN_ADMIN
 from records.store import apply_document
 from steward.demo.generator import Generator
@@ -61,7 +60,7 @@ SAMPLE_USERS = tuple(account.sample for account in _ACCOUNTS)
 
 def build_company(services: Services) -> None:
     """Fills an empty database, through the same checks as any other write."""
-    document = read_document(jsontext.loads((Path(__file__).parent / "company.json").read_bytes()))
+    document = parse_document((Path(__file__).parent / "company.json").read_bytes())
     with services.database.write() as session:
         for account in _ACCOUNTS:
             new = NewUser(

@@ -34,3 +34,20 @@ def test_a_new_user_signs_in_to_their_tenant_with_their_attributes(shop):
 def test_a_bad_user_is_refused_by_cause(shop, change, status, cause):
     assert cause in shop.admin.post("/api/v1/users", NEW_USER | change, status)["message"]
     assert shop.world.client.post("/api/v1/auth/login", json=NEW_USER).status_code == 401
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"policies": [{"role": "r", "rules": [{"entity": "order", "hidden_fields": ["cost"], "hidden_fields": []}]}]}',
+        '{"schemas": [{"name": "A", "attributes": [{"name": "a", "type": "json", "default": NaN}]}]}',
+        '{"schemas": [{"name": "A", "attributes": [{"name": "a", "type": "json", "default": "\\ud800"}]}]}',
+        '{"schemas": [{"name": "A", "description": "\\ud800"}]}',
+        "",
+    ],
+)
+def test_a_document_that_is_not_plain_json_changes_nothing(shop, text):
+    before = shop.admin.request("GET", "/api/v1/app").json
+    headers = {"Authorization": f"Bearer {shop.admin.token}"}
+    assert "not valid JSON" in shop.world.client.put("/api/v1/app", data=text, headers=headers).json["message"]
+    assert shop.admin.request("GET", "/api/v1/app").json == before

@@ -179,3 +179,26 @@ def test_a_view_knows_whether_it_still_covers_an_earlier_one(shop):
     southern = shop.world.user("south@example.com", "sales", attributes={"region": "South"}).view
     assert [view.covers(narrow.reach()) for view in (wide, narrow, southern, shop.member.view)] == [1, 1, 0, 0]
     assert not narrow.covers(wide.reach())
+
+
+def test_a_new_key_does_not_bring_rows_that_point_at_it_within_reach(world):
+    def schemas(*references):
+        site = {"name": "Site", "attributes": [{"name": "code", "unique": True}, {"name": "region"}]}
+        return [site, {"name": "Visit", "attributes": [{"name": "site_code"}], "references": references}]
+
+    world.apply({"schemas": schemas()})
+    admin = world.user("admin@example.com", "domain_admin")
+    admin.create("visit", {"site_code": "S1"})
+    by_region = {"filter_match": "$user.region"}
+    rules = [
+        {"entity": "site", "can_create": True, "filter_field": "region", **by_region},
+        {"entity": "visit", "filter_field": "site.region", **by_region},
+    ]
+    linked = schemas({"name": "Site", "field": "site_code", "to": "code"})
+    world.apply({"schemas": linked, "policies": [{"role": "agent", "rules": rules}]})
+    agent = world.user("agent@example.com", "agent", attributes={"region": "North"})
+    assert "code is unique" in agent.invoke("create_site", code="s1")["error"]
+    assert agent.invoke("create_site", code="S2")["success"]
+    assert agent.invoke("search_visit")["total"] == 0
+    assert admin.invoke("create_site", code="S1", region="North")["success"]
+    assert agent.invoke("search_visit")["total"] == 1

@@ -18,7 +18,7 @@ def test_a_search_says_how_it_was_read(shop):
     for arguments, reading in [
         ({}, "orders"),
         ({"filters": {"total": {"gt": 1500}}}, "orders where total is over 1,500"),
-        ({"filters": {"due": "last 2 years"}}, "orders where due is last 2 years (15 Jul 2024 to 15 Jul 2026)"),
+        ({"filters": {"due": "last 2 years"}}, "orders where due is in the last 2 years (15 Jul 2024 to 15 Jul 2026)"),
         ({"filters": {"placed_at": {"lt": "2026-03-01"}}}, "orders where placed at is before 1 Mar 2026"),
         ({"filters": {"customer_uuid": shop.north["uuid"]}}, "orders where customer is Nordlys"),
         ({"filters": {"customer.name": {"contains": "%"}}}, 'orders where customer name contains "%"'),

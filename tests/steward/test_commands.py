@@ -42,7 +42,7 @@ def test_apply_says_what_was_added_and_the_access_gained_and_lost(home, tmp_path
     ("text", "cause"),
     [
         ('{"schemas": [\n,', "line 2"),
-        ('{"schemas": [], "schemas": []}', "schemas twice"),
+        ('{"schemas": [], "schemas": []}', '"schemas" twice'),
         ('{"policies": [{"role": "r", "rules": [{"entity": "e", "hiden_fields": []}]}]}', "hiden_fields: unknown key"),
     ],
 )
