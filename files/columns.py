@@ -30,13 +30,14 @@ class Column:
     type: FieldType
     scale: int = 0
     notation: Notation | None = None
+    has_nulls: bool = False
 
     def attribute(self) -> AttributeDocument:
         details = {"name": self.name, "type": self.type, "label": naming.readable(self.header, self.name)}
         return AttributeDocument.model_validate(details | ({"scale": self.scale} if self.type == "decimal" else {}))
 
     def cells(self, texts: Sequence[str]) -> Sequence[str]:
-        if self.type in ("string", "text") or (self.notation is None and BLANKS.isdisjoint(texts)):
+        if self.type in ("string", "text") or not (self.notation or self.has_nulls):
             return texts
         spellings = dict.fromkeys(BLANKS, "")
         if self.notation is not None:
@@ -57,6 +58,7 @@ class Evidence:
     def inferred(self) -> Column:
         profile = self.profile
         text = Column(self.header, self.name, "text" if profile.longest > _LONGEST_STRING else "string")
+        text = replace(text, has_nulls=profile.nulls > 0)
         if profile.first is None or naming.is_code(self.name):
             return text
         words = profile.words or set()
@@ -69,11 +71,12 @@ class Evidence:
         if isinstance(notation, Moments):
             return replace(text, type="datetime" if profile.has_times else "date", notation=self._if_needed(notation))
         type_, scale = self._number_type(notation)
-        return Column(self.header, self.name, type_, scale, self._if_needed(notation))
+        return replace(text, type=type_, scale=scale, notation=self._if_needed(notation))
 
     def read_as(self, field: Field) -> Column:
         """For a field that exists. What is wrong with a well-spelled value is for the field to say."""
-        column = Column(self.header, field.name, "json" if field.is_list else field.type, field.scale)
+        type_ = "json" if field.is_list else field.type
+        column = Column(self.header, field.name, type_, field.scale, has_nulls=self.profile.nulls > 0)
         if self.profile.first is None or not (field.is_number or field.is_time):
             return column
         family: Sequence[Notation] = NUMBERS if field.is_number else MOMENTS

@@ -123,9 +123,12 @@ class _File:
             columns = _columns(rows) if set(map(len, rows)) == {len(headers)} else []
             # One full column shows that no row is empty, with no need to look at each.
             if not any(map(all, columns)):
+                self._refuse_nul(last - len(rows), rows)
                 kept = [(number, row) for number, row in zip(numbers, rows, strict=True) if "".join(row).strip()]
                 numbers = [number for number, _ in kept]
                 columns = _columns([self._fitted(number, row, headers) for number, row in kept])
+            if any("\0" in "".join(column) for column in columns):
+                self._refuse_nul(last - len(rows), rows)
             if numbers:
                 yield Block(numbers, columns, done)
 
@@ -148,7 +151,8 @@ class _File:
                             break
                     if not rows:
                         return
-                    self._refuse_nul(count, rows)
+                    if not count:
+                        self._refuse_nul(count, rows)
                     count += len(rows)
                     yield rows, raw.tell() / size
             except UnicodeError as error:

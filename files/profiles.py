@@ -54,7 +54,7 @@ class Profile:
         if not values:
             return
         self.first = self.first or _first(rows, texts, values)
-        self.longest = max(self.longest, *map(len, values))
+        self.longest = max(self.longest, max(map(len, values)))
         if self.words is not None:
             self.words |= {value.lower() for value in values}
             self.words = self.words if len(self.words) <= _FEW_WORDS else None
@@ -74,10 +74,10 @@ class Profile:
         # A million numbers have a handful of shapes, and a notation reads a value just if it reads its shape.
         lines = "\n".join(values)
         is_multiline = lines.count("\n") >= len(values)
-        shapes = values if is_multiline else set(_shape(lines).split("\n"))
-        if self._take_iso(values, shapes):
+        if not is_multiline and self._take_iso(values, lines):
             self._narrow([each for each in self.notations if not isinstance(each, Moments)], rows, texts)
             return
+        shapes = values if is_multiline else _shapes(_LEADING_ZERO.sub("\0", lines))
         readings = {
             notation: [notation.plain(each) for each in (values if isinstance(notation, Moments) else shapes)]
             for notation in self.notations
@@ -96,8 +96,8 @@ class Profile:
             self.shapes |= shapes
             self.has_fractions = self.has_fractions or re.search(r"[.,]0*[1-9]", lines) is not None
 
-    def _take_iso(self, values: Collection[str], shapes: Collection[str]) -> bool:
-        if all(map(ISO_MOMENT.fullmatch, shapes)):
+    def _take_iso(self, values: Collection[str], lines: str) -> bool:
+        if ISO_MOMENT.match(lines) and all(map(ISO_MOMENT.fullmatch, _shapes(lines))):
             with suppress(ValueError):
                 self._take_moments(list(map(datetime.fromisoformat, values)))
                 return True
@@ -124,8 +124,8 @@ class Profile:
         )
 
 
-def _shape(text: str) -> str:
-    return _LEADING_ZERO.sub("\0", text).translate(_TO_SHAPE)
+def _shapes(lines: str) -> set[str]:
+    return set(lines.translate(_TO_SHAPE).split("\n"))
 
 
 def _first(rows: Sequence[int], texts: Sequence[str], wanted: Collection[str]) -> Spot:

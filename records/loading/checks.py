@@ -79,8 +79,10 @@ class Checks:
 
     def unique_values(self) -> None:
         """Against the records that the import leaves as they are."""
+        # With every record within reach, one that has a row's key is matched, and so is no clash.
+        matches_all = self._guard.shape.grants[self._visible.name].row_filter is None
         for name in self._stage.fields:
-            if not self._storage.entity.fields[name].unique:
+            if not self._storage.entity.fields[name].unique or (matches_all and name == self._mode.key):
                 continue
             untouched = sa.not_(sa.func.coalesce(sa.or_(self.removed, self._matched), False))
             taken = sa.select(self._storage.cell(name).key).where(self._guard.in_tenant(self._storage.table), untouched)

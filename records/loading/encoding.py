@@ -105,7 +105,7 @@ class Encoder:
                 return r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?", lambda texts: list(map(float, texts))
             case "date":
                 pattern = rf"{_DAY}(?:[T ]00:00:00(?:\.0{{1,6}})?)?"
-                return pattern, lambda texts: [date.fromisoformat(text[:10]).isoformat() for text in texts]
+                return pattern, lambda texts: [text[:10] for text in texts if date.fromisoformat(text[:10])]
             case "datetime":
                 return f"{_DAY}(?:{_TIME})?", self._instants
         return None

@@ -120,8 +120,8 @@ class Loader:
                 publication.remove()
             for publication in sorted(publications, key=lambda each: each.path_length):
                 publication.write()
-            loaded = [publication.finish(origin) for publication in publications]
             self._analyze(guard, self._stages)
+            loaded = [publication.finish(origin) for publication in publications]
         return dict(zip(self._stages, loaded, strict=True))
 
     def _apply_schemas(self, session: Session) -> Guard:

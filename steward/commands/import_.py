@@ -2,6 +2,7 @@
 
 import gc
 import shlex
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,9 +62,16 @@ def import_(
         outcomes = import_sheets(services.records, principal, sheets, options, CHANNEL, progress)
     for outcome in outcomes:
         for line in _report(outcome):
-            # Names and values come from the file, and a terminal obeys control characters.
-            click.echo("".join(each if each.isprintable() else " " for each in line))
-    click.echo(f"\nTry: {_hint(outcomes, domain, tenant)}")
+            _say(line)
+    _say("")
+    _say(f"Try: {_hint(outcomes, domain, tenant)}")
+
+
+def _say(line: str) -> None:
+    """Names and values come from the file: a terminal obeys control characters, and may lack a script."""
+    printable = "".join(each if each.isprintable() else " " for each in line)
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(printable.encode(encoding, "replace").decode(encoding))
 
 
 def _named(paths: tuple[Path, ...]) -> list[tuple[Path, str]]:

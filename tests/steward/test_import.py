@@ -52,8 +52,9 @@ def test_a_refusal_is_one_line(steward, tmp_path, arguments, message):
 
 
 def test_a_terminal_shows_progress_and_obeys_nothing_in_the_file(steward, tmp_path):
-    (tmp_path / "[red]odd.csv").write_text("name,size\nA,1\nB,2\nC,\x1b[2J\n")
-    result = steward("[red]odd.csv", TTY_COMPATIBLE="1", TERM="xterm")
+    (tmp_path / "[red]odd.csv").write_text("名前,size\nA,1\nB,2\nC,\x1b[2J\n", "utf-8")
+    result = steward("[red]odd.csv", TTY_COMPATIBLE="1", TERM="xterm", PYTHONIOENCODING="ascii")
+    assert result.returncode == 0
     assert "Saving" in result.stderr
     assert "[2J" in result.stdout
     assert "\x1b" not in result.stdout
