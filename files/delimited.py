@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
 
-from charset_normalizer import from_bytes
+from charset_normalizer import from_path
 
 from files.sheets import Block, Sheet
 from records.document import MAX_FIELDS
@@ -57,13 +57,7 @@ def read_delimited(path: Path, name: str) -> Sheet:
 
 
 def _encoding(path: Path, name: str) -> str:
-    # Only the part of a file that is not ASCII says anything, and it may come late.
-    with path.open("rb") as file:
-        pieces = iter(lambda: file.read(_SAMPLE_BYTES), b"")
-        sample = next((piece for piece in pieces if not piece.isascii() or b"\0" in piece), b"")
-        if b"\0" not in sample:
-            sample += file.readline(LONGEST_CELL)
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    matches = from_path(path, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     if not matches:
         raise InvalidError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
     return min((match.encoding for match in matches), key=_ENCODINGS.index)
@@ -156,10 +150,7 @@ class _File:
                     count += len(rows)
                     yield rows, raw.tell() / size
             except UnicodeError as error:
-                raise InvalidError(
-                    f"{self.name} mixes text encodings, or is damaged, after row {count + len(rows)}. "
-                    "Save it as CSV in UTF-8."
-                ) from error
+                raise InvalidError(f"{self.name} changed while it was being read. Import it again.") from error
             except csv.Error as error:
                 self._refuse_nul(count, rows)
                 raise InvalidError(f"{self.name}, row {count + len(rows) + 1}: {_explained(error)}") from error

@@ -89,13 +89,14 @@ class Rows:
         self.table = guard.catalog.storage(self.entity.name).table
         self._guard = guard
         self._connection = connection
+        self._reach = guard.within_reach(connection, self.entity.name, self.table)
         self._joined: FromClause = self.table
         self._sources: dict[tuple[Reference, ...], FromClause] = {(): self.table}
 
     def page(self, query: Query) -> Page:
         condition = self.condition(query.filter)
-        # Built before the page's own joins, which cannot change the count.
-        counting = self.select([sa.func.count()], condition)
+        # The joins that the page adds after this cannot change the count.
+        filtered = self._joined
         cells = {path: self.cell(path) for path in query.select or self.entity.fields}
         order = self.order(query.sort)
         items = []
@@ -105,6 +106,7 @@ class Rows:
             items = decode(cells, self._connection.execute(statement), self._guard.now)
         if len(items) < query.limit and (items or not query.offset):
             return Page(items, query.offset + len(items))
+        counting = sa.select(sa.func.count()).select_from(filtered).where(*self._kept(condition))
         return Page(items, self._connection.execute(counting).scalar_one())
 
     def distinct(self, path: str, filter_: Filter | None, limit: int) -> list[Any]:
@@ -115,9 +117,7 @@ class Rows:
 
     def select(self, columns: Iterable[sa.ColumnElement[Any]], condition: Predicate | None = None) -> sa.Select[Any]:
         """Call it after `cell`, `condition` and `order`, which add the joins that they need."""
-        reach = self._guard.within_reach(self._connection, self.entity.name, self.table)
-        statement: sa.Select[Any] = sa.select(*columns).select_from(self._joined).where(reach)
-        return statement if condition is None else statement.where(condition)
+        return sa.select(*columns).select_from(self._joined).where(*self._kept(condition))
 
     def cell(self, path: str) -> Cell:
         found = self._path(path)
@@ -130,6 +130,9 @@ class Rows:
         """Ends with the order of creation, so that paging is stable."""
         keys = ((self._comparable(each.path).key, each.descending) for each in sorts)
         return [*((key.desc() if down else key.asc()).nulls_last() for key, down in keys), self.table.c.id]
+
+    def _kept(self, condition: Predicate | None) -> tuple[Predicate, ...]:
+        return (self._reach,) if condition is None else (self._reach, condition)
 
     def _path(self, path: str) -> Path:
         return follow(self._guard.shape.entities, self.entity, path)

@@ -27,6 +27,7 @@ from records.values import EXACT, coerce_one, local_time
 TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 # Parts the folded members of a list.
 SEPARATOR = "\x1f"
+_SERIALS = [f"{serial:02x}" for serial in range(256)]
 
 _TYPES: dict[str, TypeEngine[Any]] = {
     "integer": sa.BigInteger(),
@@ -120,7 +121,8 @@ class Storage:
             elif field.unique or self.entity.reference_in(field.name):
                 kind = "unique" if field.unique else "lookup"
                 name = f"{self.layout.table}_{self.layout.columns[field.name]}_{kind}"
-                indexes.append(sa.Index(name, tenant, key, unique=field.unique))
+                # With the tenant first, SQLite would read a whole tenant through this index, ten times slower.
+                indexes.append(sa.Index(name, key, tenant, unique=field.unique))
         return indexes
 
 
@@ -163,9 +165,11 @@ def reader(field: Field, zone: tzinfo | None) -> Callable[[Any], Any] | None:
 def record_uuids() -> Iterator[str]:
     """Version 7 UUIDs: rising, so that their index fills in order, and each with a random tail."""
     millis = f"{time.time_ns() // 1_000_000:012x}"
-    for serial in count():
-        middle = f"7{serial >> 14 & 0xFFF:03x}-{0x8000 | serial & 0x3FFF:04x}"
-        yield f"{millis[:8]}-{millis[8:]}-{middle}-{secrets.token_hex(6)}"
+    # Made 256 at a time, since an import needs millions.
+    for block in count():
+        head = f"{millis[:8]}-{millis[8:]}-7{block >> 14 & 0xFFF:03x}-{0x8000 | block & 0x3FFF:04x}-"
+        tails = secrets.token_bytes(5 * 256).hex(" ", 5).split()
+        yield from [head + serial + tail for serial, tail in zip(_SERIALS, tails, strict=True)]
 
 
 def _is_folded(field: Field) -> bool:

@@ -13,6 +13,7 @@ from steward.commands.ask import ask
 from steward.commands.demo import demo
 from steward.commands.import_ import import_
 from steward.commands.serve import serve
+from steward.commands.terminal import printable
 from steward.commands.user import user
 
 
@@ -32,6 +33,6 @@ def main() -> None:
     try:
         steward()
     except (RefusedError, SettingsError, DatabaseUnavailableError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
     except OSError as error:
         sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

@@ -21,6 +21,8 @@ def run_server(app: Flask, host: str, port: int, workers: int, announce: Callabl
     except OSError as error:
         reason = (error.strerror or str(error)).partition(" (")[0]
         raise SettingsError(f"Cannot listen on {host}:{port}: {reason}. Choose another with --port.") from error
+    # gunicorn sets this too, but only later; a connection made before then would wait 40 ms for each reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port = listener.getsockname()[1]
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"http://[{shown}]:{port}" if family == socket.AF_INET6 else f"http://{shown}:{port}"

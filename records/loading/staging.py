@@ -1,7 +1,6 @@
 """One entity's incoming rows in a temporary table, which takes no write lock and vanishes with its connection."""
 
-import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, islice
@@ -21,7 +20,6 @@ from records.storage import Cell, Layout, Storage, record_uuids
 # A staged row's id is its source's number times this, plus its row in that source.
 _ROWS_A_SOURCE = 2**32
 _VALUES_A_STATEMENT = 2000
-_SERIALS = [f"{serial:02x}" for serial in range(256)]
 
 
 @dataclass(frozen=True)
@@ -74,11 +72,11 @@ class Stage:
     def fill(self) -> None:
         self.table.create(self._connection)
         encoders = {name: Encoder(self._storage, name, self._now) for name in self.fields}
-        stems = record_uuids()
+        uuids = record_uuids()
         for number, source in enumerate(self.sources):
             for batch in source.batches:
                 ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows
-                columns = {"id": ids, self._storage.layout.columns["uuid"]: _uuids(stems, len(ids))}
+                columns = {"id": ids, self._storage.layout.columns["uuid"]: list(islice(uuids, len(ids)))}
                 for name, texts in batch.columns.items():
                     try:
                         columns |= encoders[name].encode(texts)
@@ -149,10 +147,3 @@ class Stage:
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
-
-
-def _uuids(stems: Iterator[str], count: int) -> list[str]:
-    """Each of `record_uuids` gives rise to 256, still rising and with random tails, at a fifth of the cost."""
-    heads = (stem[:24] for stem in stems)
-    starts = (head + serial for head in heads for serial in _SERIALS)
-    return list(map(str.__add__, starts, secrets.token_bytes(5 * count).hex(" ", 5).split()))

@@ -10,6 +10,7 @@ from records.document import parse_document
 from records.errors import listed
 from records.store import Applied, apply_document
 from steward.commands import domain_option, open_services
+from steward.commands.terminal import say
 
 
 @click.command()
@@ -22,7 +23,7 @@ def apply(path: Path, domain: str, drop_values: bool) -> None:
     with open_services().database.write() as session:
         stored, _ = ensure_tenant(session, Address(domain))
         applied = apply_document(session, stored.id, document, drop_values=drop_values)
-    click.echo("\n".join(_report(applied)) or "Nothing changed.")
+    say("\n".join(_report(applied)) or "Nothing changed.")
 
 
 def _report(applied: Applied) -> Iterator[str]:

@@ -23,11 +23,10 @@ from models import jsontext
 from records.principal import Principal
 from records.view import View
 from steward.commands import CHANNEL, domain_option, open_services
+from steward.commands.terminal import printable, say
 
 _CHARACTERS_A_COLUMN = 16
 _PREVIEWED_RECORDS = 10
-# Records may hold anything, and a terminal obeys control characters.
-_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)))
 
 
 @click.command()
@@ -65,7 +64,7 @@ class _Terminal:
     def follow(self, events: Iterable[Event]) -> None:
         for event in events:
             if isinstance(event, Text):
-                click.echo(event.text.translate(_CONTROLS), nl=False)
+                say(event.text, end_line=False)
                 self._mid_line = True
                 continue
             if self._mid_line and not isinstance(event, Heartbeat | Usage):
@@ -98,7 +97,7 @@ class _Terminal:
 
     def _offer(self, event: ChoicesOffered) -> None:
         for number, choice in enumerate(event.choices, 1):
-            click.echo(f"{number}. {choice.label}".translate(_CONTROLS))
+            say(f"{number}. {choice.label}")
         if self._interactive:
             number = click.prompt("Which one", type=click.IntRange(1, len(event.choices)))
             question = Question(str(number), CHANNEL, self._session_id)
@@ -106,11 +105,11 @@ class _Terminal:
 
     def _confirm(self, gate: Gate) -> None:
         records = gate.change.records
-        if len(records) > 1:
-            click.echo(
-                "".join(f"  {each.title}\n" for each in records[:_PREVIEWED_RECORDS]).translate(_CONTROLS), nl=False
-            )
-        prompt = gate.prompt.translate(_CONTROLS)
+        for record in records[:_PREVIEWED_RECORDS] if len(records) > 1 else ():
+            say(f"  {record.title}")
+        if len(records) > _PREVIEWED_RECORDS:
+            say(f"  and {len(records) - _PREVIEWED_RECORDS:,} more")
+        prompt = printable(gate.prompt)
         if not self._interactive:
             click.echo(
                 f"{prompt}\nNothing was changed: this needs approval. Ask again at a terminal, or in the browser."
@@ -122,4 +121,4 @@ class _Terminal:
 
 
 def _verbatim(text: str) -> Verbatim:
-    return Verbatim(text.translate(_CONTROLS))
+    return Verbatim(printable(text))

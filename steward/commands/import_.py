@@ -2,7 +2,6 @@
 
 import gc
 import shlex
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from accounts.users import time_zone
 from records.errors import InvalidError, listed
 from records.schema import Field
 from steward.commands import CHANNEL, domain_option, open_services, tenant_option
+from steward.commands.terminal import say
 
 if TYPE_CHECKING:
     from files.importing import Imported, Progress
@@ -62,16 +62,9 @@ def import_(
         outcomes = import_sheets(services.records, principal, sheets, options, CHANNEL, progress)
     for outcome in outcomes:
         for line in _report(outcome):
-            _say(line)
-    _say("")
-    _say(f"Try: {_hint(outcomes, domain, tenant)}")
-
-
-def _say(line: str) -> None:
-    """Names and values come from the file: a terminal obeys control characters, and may lack a script."""
-    printable = "".join(each if each.isprintable() else " " for each in line)
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(printable.encode(encoding, "replace").decode(encoding))
+            say(line)
+    say()
+    say(f"Try: {_hint(outcomes, domain, tenant)}")
 
 
 def _named(paths: tuple[Path, ...]) -> list[tuple[Path, str]]:

@@ -79,7 +79,6 @@ REFUSED = {
     "has 501 columns": ",".join(f"c{n}" for n in range(501)) + "\n1",
     'row 1: "Sales 2026" looks like a title': "Sales 2026\nid,name,total\n1,a,2\n",
     'row 1: "Sales" looks like a title': "Sales,\n,\nid,name\n1,a\n",
-    "mixes text encodings": "a,b\nZürich,é\n".encode() + b"x,y\n" * 70_000 + "é,é\n".encode("cp1252"),
 }
 
 
@@ -94,3 +93,10 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(MAX_MEGABYTES * 2**20 + 1)
     with pytest.raises(LimitError, match="500 MB"):
         read_sheets(tmp_path / "big.csv", "big.csv")
+
+
+def test_a_file_that_is_not_utf_8_throughout_says_how_it_was_read(tmp_path):
+    path = tmp_path / "mixed.csv"
+    path.write_bytes("a,b\nZürich,é\n".encode() + b"x,y\n" * 70_000 + "é,é\n".encode("cp1252"))
+    [sheet] = read_sheets(path, path.name)
+    assert "is not UTF-8, and was read as Windows-1252" in sheet.notes[0]

@@ -1,0 +1,53 @@
+"""The manual names every setting, command, option and API route, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import click
+
+from steward.cli import steward
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+
+
+def missing(names):
+    names = set(names)
+    assert names
+    return sorted(name for name in names if name not in MANUAL)
+
+
+def commands(group, prefix):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}"
+            yield from (option.opts[0] for option in command.params if isinstance(option, click.Option))
+
+
+def test_every_setting_is_documented():
+    assert missing(re.findall(r'"((?:STEWARD|MISTRAL)_[A-Z_]+)"', (ROOT / "app.py").read_text())) == []
+
+
+def test_every_command_and_option_is_documented():
+    assert missing(commands(steward, "steward")) == []
+
+
+def test_every_api_route_is_documented(world):
+    routes = (
+        f"{method} {rule.rule.replace('<', '{').replace('>', '}')}"
+        for rule in world.app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+        if rule.rule.startswith(("/api/", "/ai/")) and not rule.rule.startswith("/api/v1/ai/")
+    )
+    assert missing(routes) == []
+
+
+def test_every_link_leads_to_a_file():
+    links = [
+        page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
