@@ -43,9 +43,10 @@ class Lexicon:
         # For suggestions: the words of each entity's name, and of its fields and values.
         self.entity_words: set[str] = set()
         self.field_words: dict[str, set[str]] = {}
+        nouns = {keys for entity in shape.entities.values() for keys in _own_nouns(entity)}
         for entity in shape.entities.values():
             words = self.field_words[entity.name] = set()
-            self.entity_words |= self._add(_entity_spellings(entity), entity.name)
+            self.entity_words |= self._add(_entity_spellings(entity, nouns), entity.name)
             self.entity_words |= set(entity.noun(2).lower().split())
             for field in entity.fields.values():
                 words |= self._add(_field_spellings(shape, entity, field), entity.name, field.name)
@@ -127,11 +128,18 @@ def _synonyms(words: Words) -> Spellings:
             yield other, "part"
 
 
-def _entity_spellings(entity: Entity) -> Spellings:
+def _own_nouns(entity: Entity) -> Iterator[Words]:
+    words = name_words(entity.label)
+    return (_keys(each) for each, _ in (*_exact((entity.label, *entity.aliases)), *_synonyms(words)))
+
+
+def _entity_spellings(entity: Entity, nouns: set[Words]) -> Spellings:
     yield from _exact((entity.type, entity.label, *entity.aliases))
     words = name_words(entity.label)
     yield from _synonyms(words)
     yield from ((words[cut:], "part") for cut in range(1, len(words)))
+    # "Classes" may be class offerings, but "orders" are not order lines where there are orders.
+    yield from ((words[:cut], "part") for cut in range(1, len(words)) if _keys(words[:cut]) not in nouns)
     if entity.namespace != DEFAULT_NAMESPACE:
         yield (*name_words(entity.namespace), *words), "exact"
         yield (*name_words(entity.namespace), ":", *words), "exact"

@@ -67,6 +67,10 @@ def measures(entity: Entity) -> list[Field]:
 def on_scale(fields: Iterable[Field], scale: str) -> list[Field]:
     """The fields that an adjective on this scale measures. Several are equally likely."""
     named = [(field, name_words(field.label)) for field in fields]
+    # "Total steps" counts steps, and is no total.
+    named = [
+        (f, words[1:] if words[0] == "total" and singular(words[-1]) != words[-1] else words) for f, words in named
+    ]
     for word in english().scales[scale]:
         found = [field for field, words in named if words == (word,)] or [f for f, words in named if word in words]
         if found:

@@ -8,11 +8,11 @@ from agent.lexicon.english import english
 from agent.lexicon.names import entities_named, lexicon
 from agent.planner.chart import Edge
 from agent.planner.lattice import Sentence
+from agent.planner.proposals import label_of
 from agent.planner.readings import MOST_ENTITIES, Attempt
 from agent.planner.spelling import nearest
 from agent.planner.stored import runs
 from records.errors import listed, quoted
-from records.names import in_sentence
 from records.schema import Entity, Field
 
 ABILITIES = "I can list, count, filter and sort records, and create, change or delete them."
@@ -40,6 +40,8 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
         return Problem(f"I can't {beyond[0].value} yet. {ABILITIES}")
     if words:
         return _unknown(sentence, attempt if likely else None, words)
+    if attempt and not attempt.scope.knows_user and (word := _first_person(sentence)):
+        return Problem(f"I don't know who {quoted(word)} refers to, as no user is signed in. Name the person instead.")
     if attempt is None or not likely:
         return Problem(f"Which records do you mean? {_entities(sentence)}")
     if _mentions_apart(sentence):
@@ -54,6 +56,13 @@ def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
     naming = min((span.end for span in sentence.general if span.category == "called"), default=len(sentence.tokens))
     words = {at for at in unknown if sentence.tokens[at].kind not in ("symbol", "address")}
     return {at for at in words if at < naming} or words or unknown
+
+
+def _first_person(sentence: Sentence) -> str | None:
+    """A word for the speaker, other than that in "show me"."""
+    opened = max((span.end for span in sentence.general if span.category in ("show", "opening")), default=0)
+    spans = (span for span in sentence.general if span.category in ("me", "my") and span.end != opened)
+    return next((sentence.words(span.start, span.end) for span in spans), None)
 
 
 def _mentions_apart(sentence: Sentence) -> bool:
@@ -139,7 +148,7 @@ def _values(field: Field) -> str:
 
 def _fields(entity: Entity) -> str:
     fields = (field for field in entity.fields.values() if not field.automatic)
-    return f"Their fields are: {_some(in_sentence((entity.reference_in(f.name) or f).label) for f in fields)}."
+    return f"The fields of {entity.noun(2)} are: {_some(label_of(entity, field) for field in fields)}."
 
 
 def _misfit(sentence: Sentence, attempt: Attempt) -> str:
@@ -153,8 +162,7 @@ def _misfit(sentence: Sentence, attempt: Attempt) -> str:
         return f"I know those words, but not what they ask together. {ABILITIES}"
     start, end = (best.end, last) if best.end < last else (0, best.start)
     if not start and any(s.category == "set" and s.end == end for s in attempt.spans) and best.end >= last:
-        which = sentence.words(best.start, best.end)
-        return f'Say what to change, as in "set the … of {which} to …". {_fields(entity)}'
+        return f'Say what to change, as in "set the … of {entity.noun()} … to …". {_fields(entity)}'
     text = (
         f"I understood {quoted(sentence.words(best.start, best.end))}, "
         f"but not how {quoted(sentence.words(start, end))} fits with it."

@@ -6,7 +6,7 @@ from itertools import pairwise
 from agent.lexicon import roles
 from agent.lexicon.english import english
 from agent.planner.chart import Edge
-from agent.planner.lattice import Sentence
+from agent.planner.lattice import HINTS, Sentence
 from agent.planner.meanings import Text
 from agent.planner.scope import Scope
 
@@ -15,7 +15,7 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
     tokens, unknown = sentence.tokens, sentence.uncovered(spans)
     signs = list(_signs(sentence, scope, spans))
     near = {(span.start, span.end) for span in spans if "stored_near" in span.features}
-    grammar = {span.start for span in spans if span.category not in ("STEM", "BEYOND")} - {
+    grammar = {span.start for span in spans if span.category not in HINTS} - {
         span.start for span in spans if span.category == "VALUE" and span.value.kind != "listed"
     }
     for start, first in enumerate(tokens):
@@ -45,6 +45,7 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
                 plain=unknown.issuperset(range(start, end)),
                 single=single,
                 opens_with_known_word=start in grammar and first.text.islower(),
+                is_email=end == start + 1 and first.kind == "address" and "://" not in text,
                 has_small_words=any(token.text in english().function_words for token in tokens[start:end]),
             )
             yield Edge(start, end, "TEXT", value, ("free_text", *sorted(features)))

@@ -13,13 +13,15 @@ from agent.planner.filters import happened, negated, one_of, opposite, truth
 from agent.planner.meanings import Attribute, Selection, Value
 from agent.planner.quantities import quantity_spans
 from agent.planner.scope import Scope
+from agent.planner.scoring import MOST_CHOICES
 from agent.planner.stored import Found
 from records.names import fold
 from records.query import Condition
 from records.schema import Field
 from records.view import View
 
-MOST_NAMES = 3
+# Spans that say something of a word, and give it no meaning.
+HINTS = ("STEM", "BEYOND", "aggregate")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ class Sentence:
 
     def uncovered(self, spans: Iterable[Edge]) -> set[int]:
         """The tokens that no span gives a meaning."""
-        covered = (range(span.start, span.end) for span in spans if span.category not in ("STEM", "BEYOND"))
+        covered = (range(span.start, span.end) for span in spans if span.category not in HINTS)
         return set(range(len(self.tokens))).difference(*covered)
 
 
@@ -95,6 +97,8 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     spans = list(sentence.general)
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
+    if not sentence.nouns:
+        spans += [span._replace(category="whatever") for span in sentence.general if span.category == "which"]
     listed = {span.start for span in spans if span.category == "VALUE" and not span.value.attribute.route}
     for position, token in enumerate(sentence.tokens):
         if token.kind == "word" and token.word not in english().function_words and len(token.word) < 30:
@@ -128,7 +132,7 @@ def _stored_filters(found: Found, path: str, words: str, *, is_subject: bool) ->
     """Part of a name may fit several. As the subject they are all shown; elsewhere the user must pick."""
     if found.fit != "partial":
         return [(one_of(path, found.values), ())]
-    if found.complete and len(found.values) <= MOST_NAMES:
+    if found.complete and len(found.values) <= MOST_CHOICES:
         groups = [found.values] if is_subject else [(value,) for value in found.values]
         return [(one_of(path, values), ()) for values in groups]
     has_accents = found.complete and not all(fold(words) in fold(value) for value in found.values)

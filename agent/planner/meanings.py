@@ -57,6 +57,7 @@ class Text:
     single: bool = True
     opens_with_known_word: bool = False
     has_small_words: bool = False
+    is_email: bool = False
 
 
 @dataclass(frozen=True)

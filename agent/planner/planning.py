@@ -7,8 +7,9 @@ from agent.messages import Choice, ToolCall
 from agent.planner import diagnosis
 from agent.planner.chart import TooInvolvedError
 from agent.planner.lattice import Sentence
-from agent.planner.proposals import MOST_CHOICES, proposals
+from agent.planner.proposals import proposals
 from agent.planner.readings import Search
+from agent.planner.scoring import MOST_CHOICES
 from records.errors import RefusedError
 from records.query import Filter
 from records.schema import Entity
@@ -69,7 +70,7 @@ def _choices(view: View, search: Search) -> tuple[list[Choice], bool]:
     """The contenders' calls, and whether each contender has one. Raises the best one's refusal if none has."""
     choices: dict[str, Choice] = {}
     refusals = []
-    for reading in search.contenders[: 4 * MOST_CHOICES]:
+    for reading in search.contenders[: 2 * MOST_CHOICES]:
         try:
             for choice in proposals(view, reading):
                 choices.setdefault(repr((choice.call.name, choice.call.arguments)), choice)
@@ -82,6 +83,7 @@ def _choices(view: View, search: Search) -> tuple[list[Choice], bool]:
 
 def _ask_back(sentence: Sentence, search: Search) -> Reply:
     problem = diagnosis.diagnose(sentence, search.attempts)
-    if problem.corrected and (again := Search(read(sentence.view, problem.corrected))).readings:
+    again = Search(read(sentence.view, problem.corrected)) if problem.corrected else None
+    if again and again.readings and again.readings[0].is_sure:
         return Reply(problem.suggestion, tuple(_choices(sentence.view, again)[0][:MOST_CHOICES]))
     return Reply(problem.text)

@@ -8,6 +8,7 @@ from agent.lexicon import roles
 from agent.messages import Arguments, Choice, ToolCall
 from agent.planner.meanings import Adjustment, Edit, Referred
 from agent.planner.readings import Reading
+from agent.planner.scoring import MOST_CHOICES
 from agent.tools.crud import tool_name
 from models import jsontext
 from records.change import MAX_RECORDS
@@ -18,9 +19,6 @@ from records.query_json import filter_json, query_arguments
 from records.schema import Entity, Field, Operation, Record
 from records.view import View
 from records.wording import describe_filter, describe_query, show
-
-MOST_CHOICES = 3
-MOST_NAMED = 6
 
 # Words for a person, and arguments for the tool.
 Option = tuple[str, Arguments]
@@ -57,7 +55,7 @@ def _search(view: View, entity: Entity, query: Query) -> Choice:
     words = describe_query(view, query)
     if query.select:
         paths = [view.path(entity.name, path) for path in query.select]
-        labels = [in_sentence(path.label) if path.steps else _label(entity, path.field) for path in paths]
+        labels = [in_sentence(path.label) if path.steps else label_of(entity, path.field) for path in paths]
         words = f"the {listed(labels)} of {words}"
     call = ToolCall(tool_name("search", entity), jsontext.plain(query_arguments(query)))
     return Choice(f"{'List' if query.limit else 'Count'} {words}", call)
@@ -70,19 +68,19 @@ def _check_complete(view: View, entity: Entity, edit: Edit) -> None:
     fillable = [field for field in entity.fields.values() if not field.read_only and field.name != stamped]
     missing = [field for field in fillable if field.required and field.default is None and field.name not in given]
     if missing:
-        labels = [_label(entity, field) for field in missing]
-        hints = (" or ".join(map(str, field.values[:MOST_NAMED])) or "…" for field in missing)
+        labels = [label_of(entity, field) for field in missing]
+        hints = (" or ".join(map(str, field.values[:MOST_CHOICES])) or "…" for field in missing)
         example = " and ".join(f"{label} {hint}" for label, hint in zip(labels, hints, strict=True))
         raise InvalidError(
             f"A new {entity.noun()} needs its {' and '.join(labels)}, so I created nothing. "
             f'Ask again, adding "with {example}".'
         )
     if not given:
-        labels = [_label(entity, field) for field in fillable if not field.is_json]
+        labels = [label_of(entity, field) for field in fillable if not field.is_json]
         raise InvalidError(f"Say what the new {entity.noun()} should hold. Its fields are: {listed(labels)}.")
 
 
-def _label(entity: Entity, field: Field) -> str:
+def label_of(entity: Entity, field: Field) -> str:
     return in_sentence((entity.reference_in(field.name) or field).label)
 
 
@@ -107,18 +105,17 @@ def _few(view: View, entity: Entity, query: Query) -> list[tuple[str, Record]]:
     which = _where(view, entity, query.filter)
     if not page.items:
         raise NotFoundError(f"There is no {entity.noun()}{which}, so nothing was changed.")
-    if page.total > len(page.items) and not query.sort:
-        titles = [quoted(entity.title(record)) for record in view.run(replace(query, limit=MOST_NAMED)).items]
-        names = f"{':' if len(titles) == page.total else ', such as'} {listed(titles)}"
-        raise InvalidError(f"There are {entity.counted(page.total)}{which}{names}. Ask again, naming the one you mean.")
     titles = [entity.title(record) for record in page.items]
+    if page.total > len(page.items) and not query.sort:
+        many = f"There are {entity.counted(page.total)}{which}, such as {listed(map(quoted, titles))}."
+        raise InvalidError(f"{many} Ask again, naming the one you mean.")
     details = [field for field in (*roles.key_fields(entity), *roles.plain_fields(entity)) if field.type != "text"]
     differing = (f for f in details if len({str(record[f.name]) for record in page.items}) == len(titles))
     telling = list(islice(differing, len(set(titles)) < len(titles)))
     return [
         (
             f'"{title}"'
-            + "".join(f" ({_label(entity, f)} {show(f, record[f.name], view.now) or 'empty'})" for f in telling),
+            + "".join(f" ({label_of(entity, f)} {show(f, record[f.name], view.now) or 'empty'})" for f in telling),
             record,
         )
         for title, record in zip(titles, page.items, strict=True)
@@ -138,7 +135,7 @@ def _values(view: View, entity: Entity, edit: Edit) -> list[Option]:
 
 
 def _options(view: View, entity: Entity, field: Field, value: Any) -> list[Option]:
-    label = _label(entity, field)
+    label = label_of(entity, field)
     if isinstance(value, Adjustment):
         sign = "×" if value.how == "multiply" else "+" if value.amount >= 0 else "−"
         return [(f"{label} {sign} {abs(value.amount):f}", {field.name: {value.how: value.amount}})]

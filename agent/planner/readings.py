@@ -146,9 +146,10 @@ class Search:
     def _learn_referred(self, attempts: Sequence[Attempt], look: Look) -> None:
         for attempt in attempts:
             # With neither its noun nor one of its records in the message, an entity cannot be the subject.
-            if self._category != "REQUEST" or attempt.has_subject:
-                names = list(attempt.scope.routes)[1:MOST_ENTITIES]
-                attempt.learn([found for name in names for found in self._look(self._sentence.view.entity(name), look)])
+            # The name of one of its kinds may stand for its noun: "beverages".
+            may_be_subject = self._category != "REQUEST" or attempt.has_subject
+            names = list(attempt.scope.routes)[1:MOST_ENTITIES] if may_be_subject else list(attempt.scope.kinds)
+            attempt.learn([found for name in names for found in self._look(self._sentence.view.entity(name), look)])
 
     def _look(self, entity: Entity, look: Look) -> list[Found]:
         if self._stored is None:

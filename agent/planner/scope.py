@@ -31,6 +31,17 @@ class Scope:
                 routes.setdefault(entity.name, []).append(route)
         return routes
 
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """The referred entities whose records are kinds of this one's, such as its categories, with their routes."""
+        references = (each for each in self.entity.references.values() if each.target != self.entity.name)
+        return {r.target: f"{r.name}." for r in references if roles.has_role(self.entity.fields[r.field], "kind")}
+
+    @property
+    def knows_user(self) -> bool:
+        """The command line acts as no one in particular, and has no address."""
+        return "@" in self.view.principal.email
+
     def own(self, field: Field) -> Attribute:
         return Attribute("", field.name, self.entity)
 
@@ -57,6 +68,8 @@ class Scope:
     def user_in(self, attribute: Attribute) -> tuple[str, str] | None:
         """The path and value by which an owner field stands for the caller."""
         who = self.view.principal
+        if not self.knows_user:
+            return None
         if target := self.target(attribute):
             emails = [field for field in roles.plain_fields(target) if roles.has_role(field, "email")]
             return (f"{attribute.onward}{emails[0].name}", who.email) if emails else None

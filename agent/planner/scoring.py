@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+# Of readings to pick from, and of the records that one name may mean.
+MOST_CHOICES = 6
+
 
 @dataclass(frozen=True)
 class Scorer:

@@ -1,10 +1,12 @@
 """Updates and deletes, as `Edit` values."""
 
+from dataclasses import replace
 from decimal import Decimal
 from enum import Enum
 from typing import Any, Literal
 
 from agent.lexicon import roles
+from agent.lexicon.english import english
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.filters import members, negated, opposite, rerouted, truth
 from agent.planner.grammar.predicates import keyed
@@ -22,7 +24,7 @@ from agent.planner.meanings import (
 )
 from agent.planner.scope import Scope
 from records.periods import period
-from records.query import Condition, all_of
+from records.query import Condition, Query, all_of
 
 rules = Grammar()
 
@@ -70,7 +72,7 @@ def _plain(scope: Scope, attribute: Attribute, given: Given) -> Any:
             days = period(spelled, scope.view.now.date())
             return days.first.isoformat() if days and days.first == days.last else None
         case Text() if field.is_text and not field.values:
-            return given.text
+            return given.text if given.exact or not english().is_a(given.text.lower(), "me") else None
         case Value() if given.attribute.path == attribute.path and given.kind == "listed":
             return (state(scope, given) or (("", None),))[0][1]
     return None
@@ -133,7 +135,20 @@ def _setting(scope: Scope, attribute: Attribute, given: Given) -> Assignments | 
     return assigned(scope, attribute, given)
 
 
-@rules.rule("MORE", "comma? and|comma set? SETTING|STATE MORE?")
+@rules.rule("FIELD_DETAIL", f"at? their? FIELD is|of|to|on|equals {GIVEN}", "field_named")
+@rules.rule("FIELD_DETAIL", f"at? their? FIELD {GIVEN}")
+def _detail(scope: Scope, attribute: Attribute, given: Given) -> Assignments | None:
+    return None if isinstance(given, Text) and not given.exact else assigned(scope, attribute, given)
+
+
+@rules.rule("TEXT_DETAIL", "their? FIELD is|of|to|equals TEXT", "field_named")
+@rules.rule("TEXT_DETAIL", "their? FIELD TEXT")
+def _text_detail(scope: Scope, attribute: Attribute, text: Text) -> Scored:
+    return scored(assigned(scope, attribute, text), *["text_opens_with_known_word"] * text.opens_with_known_word)
+
+
+@rules.rule("MORE", "comma? and|comma set? it? as? SETTING|STATE MORE?")
+@rules.rule("MORE", "comma? and|comma assign it|ones? OWNER MORE?")
 def _more(scope: Scope, first: Assignments, rest: Assignments | None) -> Assignments | None:
     return merged(first, rest) if rest else first
 
@@ -152,6 +167,20 @@ def _edit(selection: Selection, operation: Literal["update", "delete"], assignme
 def _update(scope: Scope, selection: Selection, first: Assignments | None, rest: Assignments | None) -> Edit | None:
     assignments = first and _more(scope, first, rest)
     return _edit(selection, "update", assignments) if assignments else None
+
+
+# Terse details are for one record only: of several, "with priority high" says which.
+@rules.rule("REQUEST", "set RECORDS possessive|colon|comma? FIELD_DETAIL", "terse_setting")
+def _update_one(scope: Scope, selection: Selection, detail: Assignments) -> Edit | None:
+    return _update(scope, selection, detail, None) if selection.named and selection.singular else None
+
+
+@rules.rule("REQUEST", "REQUEST comma? and|comma|with set? FIELD_DETAIL|TEXT_DETAIL", "terse_setting")
+def _besides(scope: Scope, edit: Edit | Query, detail: Assignments) -> Edit | None:
+    if not (isinstance(edit, Edit) and edit.operation == "update" and edit.one):
+        return None
+    assignments = merged(edit.assignments, detail)
+    return replace(edit, assignments=assignments) if assignments else None
 
 
 @rules.rule("REQUEST", f"set FIELD of RECORDS to|as {GIVEN} MORE?")
@@ -226,7 +255,8 @@ def _clear(scope: Scope, attribute: Attribute, selection: Selection) -> Edit | N
 
 @rules.rule("REQUEST", "clear RECORDS possessive? FIELD")
 def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Edit | None:
-    return _clear(scope, attribute, selection)
+    # In "delete the Yoga class", the last word is the record and not its class name.
+    return None if attribute.field in roles.name_fields(scope.entity) else _clear(scope, attribute, selection)
 
 
 @rules.rule("REQUEST", "ADJUST FIELD of RECORDS by NUMBER")

@@ -1,8 +1,9 @@
 """New records, as `Edit` values."""
 
 from agent.lexicon import roles
+from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.grammar.changes import GIVEN, Given, assigned, merged, naming, state
+from agent.planner.grammar.changes import assigned, merged, naming, state
 from agent.planner.meanings import Assignments, Attribute, Edit, Number, Selection, Text, Value
 from agent.planner.scope import Scope
 
@@ -50,18 +51,13 @@ def _named_first(scope: Scope, text: Text, noun: Selection) -> Scored | None:
     return _named(scope, None, noun, text)
 
 
-@rules.rule("DETAIL", f"at? their? FIELD is|of|to|on|equals {GIVEN}", "field_named")
-@rules.rule("DETAIL", f"at? their? FIELD {GIVEN}")
-def _detail(scope: Scope, attribute: Attribute, given: Given) -> Assignments | None:
-    return None if isinstance(given, Text) and not given.exact else assigned(scope, attribute, given)
+@rules.rule("TEXT_DETAIL", "TEXT", "unnamed_field")
+def _address(scope: Scope, text: Text) -> list[Assignments | None]:
+    fields = (field for field in roles.plain_fields(scope.entity) if "email" in name_words(field.label))
+    return [assigned(scope, scope.own(field), text) for field in fields] if text.is_email else []
 
 
-@rules.rule("TEXT_DETAIL", "their? FIELD is|of|to|equals TEXT", "field_named")
-@rules.rule("TEXT_DETAIL", "their? FIELD TEXT")
-def _text_detail(scope: Scope, attribute: Attribute, text: Text) -> Scored:
-    return scored(assigned(scope, attribute, text), *["text_opens_with_known_word"] * text.opens_with_known_word)
-
-
+@rules.rule("DETAIL", "FIELD_DETAIL")
 @rules.rule("DETAIL", "in|as STATE")
 @rules.rule("DETAIL", "assigned OWNER")
 def _same(scope: Scope, assignments: Assignments) -> Assignments:

@@ -128,7 +128,7 @@ def _field_value(scope: Scope, attribute: Attribute, value: Value) -> Scored | P
     return None
 
 
-@rules.rule("ADJECTIVE", "at? VALUE FIELD", "field_named", settles="stored_fact")
+@rules.rule("ADJECTIVE", "at|under? VALUE FIELD", "field_named", settles="stored_fact")
 def _value_field(scope: Scope, value: Value, attribute: Attribute) -> Predicate | None:
     return Predicate(value.filter) if attribute.path == value.attribute.path else None
 
@@ -148,7 +148,7 @@ def _verb_value(scope: Scope, stem: str, value: Value) -> Predicate | None:
     return Predicate(value.filter) if any(word.startswith(stem.removesuffix("i")) for word in words) else None
 
 
-@rules.rule("ADJECTIVE", "at? FIELD is|called? VALUE possessive?", "field_named", settles="hop")
+@rules.rule("ADJECTIVE", "at|under? FIELD is|called? VALUE possessive?", "field_named", settles="hop")
 @rules.rule("PREDICATE", "FIELD concerning VALUE", "field_named", settles="hop")
 def _referred_name(scope: Scope, step: Attribute, value: Value) -> Predicate | None:
     return Predicate(value.filter) if step.onward == value.attribute.route and value.kind == "name" else None
@@ -280,6 +280,7 @@ def _in_stock(scope: Scope, attribute: Attribute) -> Predicate | None:
 
 
 @rules.rule("ADJECTIVE", "without FIELD")
+@rules.rule("PREDICATE", "blank is|with FIELD to?")
 def _lacks(scope: Scope, attribute: Attribute) -> Predicate:
     if attribute.field.type == "boolean" and not attribute.field.is_list:
         return Predicate(truth(attribute, holds=False))

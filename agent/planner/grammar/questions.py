@@ -70,7 +70,8 @@ def _field_of_one(scope: Scope, selection: Selection, attributes: Attributes) ->
     return _fields_of(scope, attributes, selection) if _is_one(selection) else None
 
 
-@rules.rule("REQUEST", "which is? FIELDS is|light_verb|to|with RECORDS at|with?")
+@rules.rule("REQUEST", "which is? FIELDS is|light_verb|with RECORDS at|with?")
+@rules.rule("REQUEST", "which is FIELDS to RECORDS")
 def _which_field(scope: Scope, attributes: Attributes, selection: Selection) -> Query | None:
     return _field_of_one(scope, selection, attributes)
 

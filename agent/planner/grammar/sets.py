@@ -58,6 +58,8 @@ def _adjective(scope: Scope, predicate: Predicate, selection: Selection) -> Scor
 @rules.rule("NOUN", "VALUE", "no_noun")
 def _kind(scope: Scope, value: Value) -> Scored | None:
     """ "Hotels", for the records whose type is hotel."""
+    if value.kind == "name" and not value.partial and value.attribute.route in scope.kinds.values():
+        return scored(Selection((value.filter,)))
     if value.kind == "name" or value.attribute.route or not (value.plural or value.attribute.field.values):
         return None
     return scored(Selection((value.filter,)), *["adjective_as_noun"] * (not value.plural))
@@ -91,6 +93,18 @@ def _named(scope: Scope, selection: Selection, value: Value) -> Scored | None:
         return None
     unmarked = value.partial and not selection.singular
     return scored(replace(selection, filters=conjuncts(value.filter), named=True), *["unmarked_partial"] * unmarked)
+
+
+@rules.rule("NOUN", "VALUE possessive ENTITY")
+def _its_record(scope: Scope, value: Value, selection: Selection) -> Scored | None:
+    """ "Acme's account" is Acme, where "Ann's employees" are not Ann."""
+    return _named(scope, selection, value) if selection.singular else None
+
+
+@rules.rule("SET", "whatever links? PREDICATE", "no_noun", "generic_noun")
+def _whatever(scope: Scope, predicate: Predicate) -> Scored | None:
+    """ "What is out of stock", where only the condition tells which records are meant."""
+    return None if predicate.names else _such_that(scope, Selection(), predicate)
 
 
 @rules.rule("SET", "VALUE", "no_noun")
