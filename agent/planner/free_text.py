@@ -22,7 +22,8 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
         if first.kind == "quoted":
             yield Edge(start, start + 1, "TEXT", Text(first.text[1:-1], exact=True))
             continue
-        if not start or start - 1 in unknown or (first.kind == "symbol" and first.text not in "+(#@."):
+        runs_on = start - 1 in unknown and first.kind != "address"
+        if not start or runs_on or (first.kind == "symbol" and first.text not in "+(#@."):
             continue
         for end in range(start + 1, len(tokens) + 1):
             last = tokens[end - 1]

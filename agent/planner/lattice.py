@@ -45,6 +45,12 @@ class Sentence:
         return {at for each in self.mentions if each.sense.field is None for at in range(each.start, each.end)}
 
     @cached_property
+    def names(self) -> set[int]:
+        """The tokens that name some entity, or some field in full."""
+        fields = (each for each in self.mentions if each.sense.fit == "exact" and each.sense.value is None)
+        return self.nouns.union(*(range(each.start, each.end) for each in fields))
+
+    @cached_property
     def general(self) -> list[Edge]:
         """The spans of general English."""
         found = english().phrases.find([token.word for token in self.tokens])

@@ -61,7 +61,7 @@ class Attempt:
         self._chart: Chart | None = None
 
     def learn(self, found: Sequence[Found]) -> None:
-        spans = stored_spans(self.sentence, self.scope, found, self.unknown - self.sentence.nouns)
+        spans = stored_spans(self.sentence, self.scope, found, self.unknown - self.sentence.names)
         if stored := [span for span in spans if span not in self.spans]:
             self.spans, self._chart = [*self.spans, *stored], None
 
@@ -136,7 +136,7 @@ class Search:
         self._learn_referred(attempts, look)
         self.readings = self._ranked()
         best = self.readings[0] if self.readings else None
-        if best and best.is_final and "hop_name" in best.features and "hop_fact" not in best.features:
+        if best and best.is_final and "hop_name" in best.features and {"hop_fact", "no_noun"}.isdisjoint(best.features):
             return
         for attempt in attempts:
             attempt.learn(self._look(attempt.scope.entity, look))

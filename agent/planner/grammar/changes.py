@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from agent.lexicon import roles
 from agent.lexicon.english import english
+from agent.lexicon.names import core_words
+from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.filters import members, negated, opposite, rerouted, truth
 from agent.planner.grammar.predicates import keyed
@@ -153,60 +155,73 @@ def _more(scope: Scope, first: Assignments, rest: Assignments | None) -> Assignm
     return merged(first, rest) if rest else first
 
 
-def _edit(selection: Selection, operation: Literal["update", "delete"], assignments: Assignments = ()) -> Edit | None:
+def _edit(
+    scope: Scope, selection: Selection, operation: Literal["update", "delete"], assignments: Assignments = ()
+) -> Scored | None:
     if selection.select or (selection.sort and not selection.limit):
         return None
     one = selection.singular and not (selection.limit and selection.limit > 1)
-    return Edit(operation, assignments, all_of(*selection.filters), selection.sort, selection.limit, one)
+    # A named record needs no condition: "remove Acme from North" may be no delete, and "ticket 7: priority high" sets.
+    is_odd = selection.named and len(selection.filters) > max(1, len(scope.entity.title_fields))
+    edit = Edit(operation, assignments, all_of(*selection.filters), selection.sort, selection.limit, one)
+    return scored(edit, *[f"condition_on_named_{operation}"] * is_odd)
 
 
 @rules.rule("REQUEST", "set RECORDS as|to STATE MORE?")
 @rules.rule("REQUEST", "set RECORDS STATE MORE?", "no_preposition")
 @rules.rule("REQUEST", "set RECORDS possessive|colon|comma|with? set? SETTING MORE?")
 @rules.rule("REQUEST", "of RECORDS comma? set SETTING MORE?")
-def _update(scope: Scope, selection: Selection, first: Assignments | None, rest: Assignments | None) -> Edit | None:
+def _update(scope: Scope, selection: Selection, first: Assignments | None, rest: Assignments | None) -> Scored | None:
     assignments = first and _more(scope, first, rest)
-    return _edit(selection, "update", assignments) if assignments else None
+    return _edit(scope, selection, "update", assignments) if assignments else None
 
 
 # Terse details are for one record only: of several, "with priority high" says which.
 @rules.rule("REQUEST", "set RECORDS possessive|colon|comma? FIELD_DETAIL", "terse_setting")
-def _update_one(scope: Scope, selection: Selection, detail: Assignments) -> Edit | None:
+def _update_one(scope: Scope, selection: Selection, detail: Assignments) -> Scored | None:
     return _update(scope, selection, detail, None) if selection.named and selection.singular else None
 
 
 @rules.rule("REQUEST", "REQUEST comma? and|comma|with set? FIELD_DETAIL|TEXT_DETAIL", "terse_setting")
-def _besides(scope: Scope, edit: Edit | Query, detail: Assignments) -> Edit | None:
+def _besides(scope: Scope, edit: Edit | Query, detail: Assignments | None) -> Edit | None:
     if not (isinstance(edit, Edit) and edit.operation == "update" and edit.one):
         return None
     assignments = merged(edit.assignments, detail)
     return replace(edit, assignments=assignments) if assignments else None
 
 
+@rules.rule("REQUEST", "REQUEST on? DATE", "dated_state")
+def _dated(scope: Scope, edit: Edit | Query, when: When) -> list[Edit | None]:
+    """ "Mark order 7 as shipped today" also sets the date that is named after the state."""
+    states = [name_words(str(value)) for _, value in edit.assignments[-1:]] if isinstance(edit, Edit) else []
+    dates = [scope.own(field) for field in roles.dates(scope.entity) if core_words(field.label) in states]
+    return [_besides(scope, edit, assigned(scope, each, when)) for each in dates]
+
+
 @rules.rule("REQUEST", f"set FIELD of RECORDS to|as {GIVEN} MORE?")
 def _set_of(
     scope: Scope, field: Attribute, selection: Selection, given: Given, rest: Assignments | None
-) -> Edit | None:
+) -> Scored | None:
     return _update(scope, selection, assigned(scope, field, given), rest)
 
 
 @rules.rule("REQUEST", f"assign RECORDS FIELD of {GIVEN}", "field_named")
-def _give(scope: Scope, selection: Selection, field: Attribute, given: Given) -> Edit | None:
+def _give(scope: Scope, selection: Selection, field: Attribute, given: Given) -> Scored | None:
     return _set_of(scope, field, selection, given, None) if selection.named else None
 
 
 @rules.rule("REQUEST", "set SETTING MORE? of RECORDS")
-def _set_for(scope: Scope, first: Assignments, rest: Assignments | None, selection: Selection) -> Edit | None:
+def _set_for(scope: Scope, first: Assignments, rest: Assignments | None, selection: Selection) -> Scored | None:
     return _update(scope, selection, first, rest)
 
 
-@rules.rule("REQUEST", "COMMAND RECORDS MORE?")
-def _command(scope: Scope, value: Value, selection: Selection, rest: Assignments | None) -> Scored:
-    return scored(_update(scope, selection, state(scope, value), rest), "commanded")
+@rules.rule("REQUEST", "COMMAND RECORDS MORE?", "commanded")
+def _command(scope: Scope, value: Value, selection: Selection, rest: Assignments | None) -> Scored | None:
+    return _update(scope, selection, state(scope, value), rest)
 
 
 @rules.rule("REQUEST", "rename RECORDS to|as TEXT")
-def _rename(scope: Scope, selection: Selection, text: Text) -> Edit | None:
+def _rename(scope: Scope, selection: Selection, text: Text) -> Scored | None:
     return _update(scope, selection, naming(scope, text), None) if selection.singular else None
 
 
@@ -231,12 +246,12 @@ def _owner(scope: Scope, given: Given) -> list[Scored]:
 
 
 @rules.rule("REQUEST", "assign RECORDS OWNER MORE?")
-def _assign(scope: Scope, selection: Selection, first: Assignments, rest: Assignments | None) -> Edit | None:
+def _assign(scope: Scope, selection: Selection, first: Assignments, rest: Assignments | None) -> Scored | None:
     return _update(scope, selection, first, rest)
 
 
 @rules.rule("REQUEST", "assign|set RECORDS to FIELD? VALUE|NUMBER", "unnamed_field")
-def _move(scope: Scope, selection: Selection, field: Attribute | None, given: Value | Number) -> list[Edit | None]:
+def _move(scope: Scope, selection: Selection, field: Attribute | None, given: Value | Number) -> list[Scored | None]:
     if field is None and isinstance(given, Number):
         return []
     holders = [field] if field else [scope.own(scope.entity.fields[r.field]) for r in scope.entity.references.values()]
@@ -244,23 +259,23 @@ def _move(scope: Scope, selection: Selection, field: Attribute | None, given: Va
 
 
 @rules.rule("REQUEST", "unassign RECORDS")
-def _unassign(scope: Scope, selection: Selection) -> list[Edit | None]:
+def _unassign(scope: Scope, selection: Selection) -> list[Scored | None]:
     return [_clear(scope, scope.own(field), selection) for field in roles.owner_fields(scope.entity)[:1]]
 
 
 @rules.rule("REQUEST", "clear FIELD of RECORDS")
-def _clear(scope: Scope, attribute: Attribute, selection: Selection) -> Edit | None:
+def _clear(scope: Scope, attribute: Attribute, selection: Selection) -> Scored | None:
     return _update(scope, selection, assigned(scope, attribute, Word.NOTHING), None)
 
 
 @rules.rule("REQUEST", "clear RECORDS possessive? FIELD")
-def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Edit | None:
+def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Scored | None:
     # In "delete the Yoga class", the last word is the record and not its class name.
     return None if attribute.field in roles.name_fields(scope.entity) else _clear(scope, attribute, selection)
 
 
 @rules.rule("REQUEST", "ADJUST FIELD of RECORDS by NUMBER")
-def _adjust(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Edit | None:
+def _adjust(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Scored | None:
     if attribute.route or attribute.field not in roles.measures(scope.entity):
         return None
     amount = number.value if way == "up" else -number.value
@@ -269,32 +284,30 @@ def _adjust(scope: Scope, way: str, attribute: Attribute, selection: Selection, 
 
 
 @rules.rule("REQUEST", "ADJUST RECORDS possessive? FIELD by NUMBER")
-def _adjust_its(scope: Scope, way: str, selection: Selection, attribute: Attribute, number: Number) -> Edit | None:
+def _adjust_its(scope: Scope, way: str, selection: Selection, attribute: Attribute, number: Number) -> Scored | None:
     return _adjust(scope, way, attribute, selection, number)
 
 
 @rules.rule("REQUEST", "ADJUST FIELD by NUMBER of RECORDS")
-def _adjust_for(scope: Scope, way: str, attribute: Attribute, number: Number, selection: Selection) -> Edit | None:
+def _adjust_for(scope: Scope, way: str, attribute: Attribute, number: Number, selection: Selection) -> Scored | None:
     return _adjust(scope, way, attribute, selection, number)
 
 
 @rules.rule("REQUEST", "ADJUST NUMBER to|from FIELD of RECORDS")
-def _add_to(scope: Scope, way: str, number: Number, attribute: Attribute, selection: Selection) -> Edit | None:
+def _add_to(scope: Scope, way: str, number: Number, attribute: Attribute, selection: Selection) -> Scored | None:
     return _adjust(scope, way, attribute, selection, number)
 
 
 @rules.rule("REQUEST", "ADJUST NUMBER to|from RECORDS possessive? FIELD")
-def _add_to_its(scope: Scope, way: str, number: Number, selection: Selection, attribute: Attribute) -> Edit | None:
+def _add_to_its(scope: Scope, way: str, number: Number, selection: Selection, attribute: Attribute) -> Scored | None:
     return _adjust(scope, way, attribute, selection, number)
 
 
 @rules.rule("REQUEST", "ADJUST FIELD of RECORDS to NUMBER")
-def _adjust_to(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Edit | None:
+def _adjust_to(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Scored | None:
     return _set_of(scope, attribute, selection, number, None)
 
 
 @rules.rule("REQUEST", "delete RECORDS")
-def _delete(scope: Scope, selection: Selection) -> Scored:
-    # A named record needs no condition, so "remove Acme from North" may not be a delete at all.
-    is_odd = selection.named and len(selection.filters) > max(1, len(scope.entity.title_fields))
-    return scored(_edit(selection, "delete"), *["condition_on_named_delete"] * is_odd)
+def _delete(scope: Scope, selection: Selection) -> Scored | None:
+    return _edit(scope, selection, "delete")

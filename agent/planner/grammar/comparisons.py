@@ -90,6 +90,11 @@ def _compared(scope: Scope, op: str, number: Number) -> Condition:
     return _test(op, number)
 
 
+@rules.rule("TEST", "from NUMBER", "field_named")
+def _from(scope: Scope, number: Number) -> Condition:
+    return _test("gte", number)
+
+
 @rules.rule("AMOUNT", "NUMBER BOUND")
 @rules.rule("PERIOD", "during? DATE BOUND")
 def _bounded(scope: Scope, operand: Number | When, op: str) -> Condition:
@@ -221,7 +226,7 @@ def loose_text(text: Text) -> tuple[str, ...]:
 
 
 @rules.rule("TEST", "AMOUNT|PERIOD|PATTERN")
-@rules.rule("TEST", "at? either? NUMBERS")
+@rules.rule("TEST", "inside? either? NUMBERS")
 @rules.rule("TEST", "is|of TEST")
 def _same(scope: Scope, test: Filter) -> Filter:
     return test

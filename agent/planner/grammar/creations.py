@@ -24,8 +24,8 @@ def _joint(scope: Scope) -> bool:
 
 
 # Free text or a bare state may be the end of a title, unless something parts it from that: "called Shop closed".
-@rules.rule("NEW", "NEW joint? DETAIL")
-@rules.rule("NEW", "NEW joint STATE|TEXT_DETAIL")
+@rules.rule("NEW", "NEW joint? DETAIL", settles="doubt_bare_name")
+@rules.rule("NEW", "NEW joint STATE|TEXT_DETAIL", settles="doubt_bare_name")
 @rules.rule("NEW", "NEW STATE|TEXT_DETAIL", "unparted_detail")
 def _detailed(scope: Scope, edit: Edit, detail: Assignments | None) -> Edit | None:
     assignments = merged(edit.assignments, detail)
@@ -40,10 +40,12 @@ def _called(scope: Scope, edit: Edit, text: Text) -> Edit | None:
 @rules.rule("NEW", "create new? STATE? ENTITY TEXT", "no_preposition")
 def _named(scope: Scope, one: Assignments | None, noun: Selection, text: Text) -> Scored | None:
     edit = _new(scope, one, None, noun)
-    if edit is None or text.opens_with_known_word:
+    if edit is None or text.opens_with_known_word or text.is_email:
         return None
-    # "Add product Chai to order 7" names nothing new.
-    return scored(_called(scope, edit, text), *["text_holds_known_word"] * text.has_small_words)
+    # "Add product Chai to order 7" names nothing new, and "create a customer report" no customer.
+    doubts = ["text_holds_known_word"] * text.has_small_words
+    doubts += ["doubt_bare_name"] * (text.text.islower() and not text.exact)
+    return scored(_called(scope, edit, text), *doubts)
 
 
 @rules.rule("NEW", "create TEXT as new? ENTITY")
@@ -51,7 +53,7 @@ def _named_first(scope: Scope, text: Text, noun: Selection) -> Scored | None:
     return _named(scope, None, noun, text)
 
 
-@rules.rule("TEXT_DETAIL", "TEXT", "unnamed_field")
+@rules.rule("DETAIL", "TEXT", "unnamed_field")
 def _address(scope: Scope, text: Text) -> list[Assignments | None]:
     fields = (field for field in roles.plain_fields(scope.entity) if "email" in name_words(field.label))
     return [assigned(scope, scope.own(field), text) for field in fields] if text.is_email else []

@@ -112,12 +112,13 @@ def _by_value(scope: Scope, value: Value) -> Predicate | None:
     return _of_value(scope, value) and Predicate(value.filter, loose=True)
 
 
-@rules.rule("PREDICATE", "inside|on|as VALUE")
+@rules.rule("PREDICATE", "inside|on VALUE")
 def _in_value(scope: Scope, value: Value) -> Scored:
     return scored(_of_value(scope, value), *["unmarked_partial"] * value.partial)
 
 
 @rules.rule("ADJECTIVE", "FIELD links? either? VALUE", "field_named", settles="stored_fact")
+@rules.rule("PREDICATE", "at|under FIELD VALUE", "field_named", settles="stored_fact")
 @rules.rule("PREDICATE", "FIELD is? at|equals VALUE", "field_named", settles="stored_fact")
 def _field_value(scope: Scope, attribute: Attribute, value: Value) -> Scored | Predicate | None:
     if attribute.path == value.attribute.path:
@@ -211,6 +212,7 @@ def _amount(scope: Scope, test: Filter) -> list[Scored]:
 
 @rules.rule("PREDICATE", "MEASURING AMOUNT|NUMBERS", "unnamed_field")
 @rules.rule("PREDICATE", "relative MEASURING AMOUNT|NUMBERS", "field_named")
+@rules.rule("MEASURED", "MEASURING AMOUNT|NUMBERS", "field_named")
 def _measure(scope: Scope, scale: str, test: Filter) -> list[Scored]:
     return [each for field, features in measured(scope, scale) for each in passing(scope.own(field), test, *features)]
 

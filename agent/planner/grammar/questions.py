@@ -71,7 +71,7 @@ def _field_of_one(scope: Scope, selection: Selection, attributes: Attributes) ->
 
 
 @rules.rule("REQUEST", "which is? FIELDS is|light_verb|with RECORDS at|with?")
-@rules.rule("REQUEST", "which is FIELDS to RECORDS")
+@rules.rule("REQUEST", "which is FIELDS to? RECORDS")
 def _which_field(scope: Scope, attributes: Attributes, selection: Selection) -> Query | None:
     return _field_of_one(scope, selection, attributes)
 

@@ -102,6 +102,7 @@ def _its_record(scope: Scope, value: Value, selection: Selection) -> Scored | No
 
 
 @rules.rule("SET", "whatever links? PREDICATE", "no_noun", "generic_noun")
+@rules.rule("SET", "whatever MEASURED", "no_noun", "generic_noun")
 def _whatever(scope: Scope, predicate: Predicate) -> Scored | None:
     """ "What is out of stock", where only the condition tells which records are meant."""
     return None if predicate.names else _such_that(scope, Selection(), predicate)

@@ -3,10 +3,13 @@ from contextlib import closing
 
 import pytest
 
+from accounts.principals import console_principal, principal_named
+from accounts.tenancy import Address
 from agent.planner.examples import example_questions
 from agent.planner.planning import plan, read
 from app import Settings
 from records.view import View
+from steward.demo import SAMPLE_USERS, build_company
 from tests.agent.planner.conftest import DOCUMENT, attributes
 from tests.support.world import World
 
@@ -52,6 +55,23 @@ def test_examples_come_from_the_view_and_are_answered(still, bare, planned):
         questions = example_questions(person.view)
         assert len(questions) in (3, 4)
         assert all(planned(question, person)[0].startswith("search_") for question in questions)
+
+
+def test_every_user_of_the_demo_is_answered_its_examples(world):
+    build_company(world.services)
+    for user in SAMPLE_USERS:
+        with world.database.read() as session:
+            view = world.services.records.view(principal_named(session, "default", user.email))
+        questions = example_questions(view)
+        assert len(questions) >= 3
+        assert all(plan(read(view, question)).name.startswith("search_") for question in questions)
+
+
+@pytest.mark.parametrize("request_", ["assign ticket 7 to me", "set the assignee of ticket 7 to me", "show my tickets"])
+def test_the_command_line_is_nobody(firm, request_):
+    with firm.world.database.write() as session:
+        console = console_principal(session, Address())
+    assert "I don't know who" in plan(read(firm.world.services.records.view(console), request_)).text
 
 
 def test_a_missing_right_is_said_plainly(still, planned):

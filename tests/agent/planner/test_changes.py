@@ -17,6 +17,7 @@ from agent.planner.planning import Reply
             "jam",
             {"status": "closed", "priority": "normal"},
         ),
+        ("bump ticket 7 to high", "update_ticket", "jam", {"priority": "high"}),
         ("mark invoice INV-1004 as paid", "update_invoice", "invoice", {"status": "paid"}),
         ("void invoice 1004", "update_invoice", "invoice", {"status": "void"}),
         ("set the due date of INV-1004 to Monday", "update_invoice", "invoice", {"due_date": "2026-07-20"}),
@@ -37,6 +38,29 @@ from agent.planner.planning import Reply
 )
 def test_one_record_is_changed_by_its_uuid(still, planned, request_, tool, record, values):
     assert planned(request_) == (tool, {"uuid": still.uuids[record], **values})
+
+
+SHIPPED = {"status": "shipped", "shipped_date": "2026-07-15"}
+
+
+@pytest.mark.parametrize(
+    ("request_", "values"),
+    [
+        ("Mark order 7 as shipped, with shipped date today", SHIPPED),
+        ("ship order 7 with shipped date today", SHIPPED),
+        ("mark order 7 shipped today", SHIPPED),
+        ("update ticket 7: priority normal, status closed", {"priority": "normal", "status": "closed"}),
+        ("close ticket 7 and assign it to me", {"status": "closed", "assignee": "admin@example.com"}),
+    ],
+)
+def test_one_request_makes_several_edits(planned, request_, values):
+    _, arguments = planned(request_)
+    assert arguments.pop("uuid")
+    assert arguments == values
+
+
+def test_a_detail_of_several_records_says_which(planned):
+    assert planned("close tickets with priority high")[1] == {"status": "closed", "filters": {"priority": "high"}}
 
 
 def test_a_reference_is_set_by_name(still, planned):
@@ -74,6 +98,8 @@ def test_a_name_that_fits_several_records_asks_which(still, planned):
             "add a customer named Foo Ltd in germany with email x@y.z",
             {"name": "Foo Ltd", "country": "Germany", "email": "x@y.z"},
         ),
+        ("add customer Jo Park, jo@park.example", {"name": "Jo Park", "email": "jo@park.example"}),
+        ("add product oat milk, price 3", {"name": "oat milk", "UnitPrice": 3}),
         ("add product Oat Milk for $3.50", {"name": "Oat Milk", "UnitPrice": Decimal("3.50")}),
     ],
 )
@@ -93,6 +119,10 @@ def test_a_create_keeps_the_words_as_typed(planned, request_, values):
         "add product Chai to order 7",
         "new order for Acme",
         "add 3 customers",
+        "create a customer report",
+        "add ticket asap",
+        "add customer jo@park.example",
+        "mark tickets as closed with priority high",
         "remove Acme from Germany",
         "set email of Acme to a@b.c and colour to red",
     ],
@@ -107,6 +137,7 @@ def test_a_doubtful_write_is_never_made(planned, request_):
         ("create a ticket with priority high", "A new ticket needs its subject"),
         ("create an order", "Say what the new order should hold"),
         ("close ticket 99", "There is no ticket where number is 99"),
+        ("update order 7 with freight", '"set the … of order … to …". The fields of orders are: number'),
         ("delete an order", "There are 60 orders"),
         ("set the status of ticket 7 to banana", "Status can be: open, in_progress, closed"),
     ],
