@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -25,12 +25,18 @@ _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,189}")
 
 @dataclass(frozen=True)
 class NewUser:
+    """Hashing is slow, so make one before opening the transaction that adds it."""
+
     email: str
     role: str
-    password: str | None = field(default=None, repr=False)
+    password: InitVar[str | None] = None
     full_name: str = ""
     timezone: str = "UTC"
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    password_hash: str | None = field(init=False, repr=False)
+
+    def __post_init__(self, password: str | None) -> None:
+        object.__setattr__(self, "password_hash", None if password is None else hash_password(password))
 
 
 def add_user(session: Session, address: Address, new: NewUser) -> User:
@@ -46,7 +52,7 @@ def add_user(session: Session, address: Address, new: NewUser) -> User:
         email=email,
         full_name=checked_name("user", new.full_name.strip() or email.partition("@")[0]),
         role=checked_name("role", new.role),
-        password_hash=None if new.password is None else hash_password(new.password),
+        password_hash=new.password_hash,
         timezone=time_zone(new.timezone).key,
         attributes=dict(new.attributes),
     )

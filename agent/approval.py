@@ -1,12 +1,13 @@
 """What an answer to a gate does. It all happens in one transaction, which is what makes it happen once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from sqlalchemy.orm import Session
 
 from agent.events import Event, GateAnswered, Paused, ToolFinished
 from agent.gates import Gate, GateStatus, as_stored, settle
-from agent.messages import Arguments, Result, ToolCall
+from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCall, ToolMessage
 from agent.tools.crud import split_target
 from agent.tools.tool import WriteTool, failure
 from agent.tools.toolbox import toolbox
@@ -34,24 +35,27 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         turn.answer(session, call, result)
         return [GateAnswered(settle(session, gate, status, applied), taken=True), ToolFinished(call, result)]
 
-    tool = toolbox(writer.shape).get(gate.call.name)
+    tool, pending = toolbox(writer.shape).get(gate.call.name), turn.pending_calls[0]
+    failed = tool.failed if tool else failure
     if not answer.approved:
-        result = failure("The user rejected this change, so nothing was changed.")
-        return finish("rejected", gate.call, result | {"rejected": True})
-    if not isinstance(tool, WriteTool):
-        return finish("failed", gate.call, failure("You may no longer make this change, so nothing was changed."))
+        result = failed("The user rejected this change, so nothing was changed.")
+        return finish("rejected", pending, result | {"rejected": True})
+    if pending.problem or not isinstance(tool, WriteTool):
+        reason = pending.problem or "You may no longer make this change, so nothing was changed."
+        return finish("failed", pending, failed(reason))
+
+    call = _with_edits(tool, gate.call, answer.modified_arguments)
     if answer.note and len(gate.change.records) > 1:
         # The note may narrow the change ("only those from March"), and then it must be seen again.
         result = tool.failed("Nothing was changed yet. Propose the change again, following the user's note.")
-        return finish("replaced", gate.call, result | {"propose_again": True})
-
-    call = _with_edits(tool, gate.call, answer.modified_arguments)
+        return finish("replaced", call, result | {"propose_again": call.arguments})
     edited = call != gate.call
     try:
-        change = _plan(tool, writer, gate, call)
+        change = _plan(tool, writer.as_of(gate.planned_at), gate, call)
         if _was_shown(change, gate.change, edited=edited):
             result = tool.written(writer.apply(change, turn.origin))
             return finish("approved", call, result | ({"edited_by_user": call.arguments} if edited else {}), change)
+        change = _plan(tool, writer, gate, call)
         writer.rehearse(change)
     except RefusedError as error:
         if edited:
@@ -59,6 +63,17 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         return finish("failed", call, tool.failed(str(error)))
     replaced = settle(session, gate, "replaced")
     return [GateAnswered(replaced, taken=True), Paused(turn.pause(session, call, change, writer.view))]
+
+
+def owed_proposals(messages: Iterable[Message]) -> list[ToolCall]:
+    """The changes that a note sent back, and that no later reply has proposed again."""
+    owed = {}
+    for message in messages:
+        if isinstance(message, ToolMessage) and "propose_again" in message.result:
+            owed[message.name] = ToolCall(message.name, message.result["propose_again"])
+        for call in message.calls if isinstance(message, AssistantMessage) else ():
+            owed.pop(call.name, None)
+    return list(owed.values())
 
 
 def _with_edits(tool: WriteTool, call: ToolCall, edits: Arguments | None) -> ToolCall:

@@ -15,6 +15,7 @@ from records.principal import Principal
 from records.view import View
 
 WITHHELD = "This answer is withheld, because your access has narrowed since it was given."
+ACCESS_NARROWED = "Your access has narrowed since this was proposed, so nothing was changed. Ask again."
 
 _KINDS: dict[str, type[Message]] = {"user": UserMessage, "assistant": AssistantMessage, "tool": ToolMessage}
 _ROLES = {kind: role for role, kind in _KINDS.items()}
@@ -91,7 +92,7 @@ def as_allowed(entry: Entry, withheld_through: int) -> Message:
         return message
     if isinstance(message, ToolMessage):
         return replace(message, result=failure(WITHHELD))
-    calls = tuple(replace(call, arguments={}, problem="") for call in message.calls)
+    calls = tuple(replace(call, arguments={}, problem=ACCESS_NARROWED) for call in message.calls)
     return AssistantMessage("" if calls else WITHHELD, markdown=False, calls=calls)
 
 

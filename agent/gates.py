@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal, cast
 
 import msgspec
@@ -45,6 +45,8 @@ class Gate:
     prompt: str
     turn: TurnState
     message_id: int
+    # When the change was worked out, which is what "now" and "today" in its arguments mean.
+    planned_at: datetime
     expires_at: datetime
 
 
@@ -69,7 +71,7 @@ def open_gate(
         prompt=prompt,
         turn_state=jsontext.plain(turn),
         created_at=now,
-        expires_at=now + LIFETIME,
+        expires_at=now.astimezone(UTC) + LIFETIME,
     )
     session.add(row)
     return _gate(row, now)
@@ -115,5 +117,6 @@ def _gate(row: StoredGate, now: datetime) -> Gate:
         prompt=row.prompt,
         turn=msgspec.convert(row.turn_state, TurnState),
         message_id=row.message_id,
+        planned_at=row.created_at,
         expires_at=row.expires_at,
     )

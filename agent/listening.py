@@ -16,12 +16,11 @@ def listen(provider: Provider, context: Context) -> Generator[Part | None, None,
     Closing the generator abandons the provider at its next part.
     """
     inbox: queue.SimpleQueue[Part | Exception | None] = queue.SimpleQueue()
-    abandoned = threading.Event()
 
     def read() -> None:
         try:
             for part in provider.reply(context):
-                if abandoned.is_set():
+                if context.abandoned.is_set():
                     return
                 inbox.put(part)
         except Exception as error:  # noqa: BLE001 - raised again on the turn's own thread
@@ -45,4 +44,4 @@ def listen(provider: Provider, context: Context) -> Generator[Part | None, None,
                 raise item
             yield item
     finally:
-        abandoned.set()
+        context.abandoned.set()

@@ -40,7 +40,7 @@ def _events(session: Session, conversation: Conversation, view: View) -> Iterato
         return
     withheld = conversations.withheld_through(conversation, entries, view)
     gates = defaultdict(list)
-    for gate in gates_since(session, conversation.id, max(entries[0].id, withheld + 1), view.now):
+    for gate in gates_since(session, conversation.id, entries[0].id, view.now):
         gates[gate.message_id].append(gate)
     calls: dict[str, ToolCall] = {}
     for entry in entries:
@@ -53,7 +53,10 @@ def _events(session: Session, conversation: Conversation, view: View) -> Iterato
             case ToolMessage() if entry.id > withheld and not message.result.get("skipped"):
                 yield ToolCalled(calls[message.call_id])
                 yield ToolFinished(calls[message.call_id], message.result)
-        yield from map(Paused, gates[entry.id])
+        if entry.id > withheld:
+            yield from map(Paused, gates[entry.id])
+        elif any(gate.status == "waiting" for gate in gates[entry.id]):
+            yield Text(conversations.ACCESS_NARROWED, markdown=False)
 
 
 def _reply(session_id: str, message: AssistantMessage) -> Iterator[Event]:

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
+from accounts.principals import principal_for
 from agent import conversations, gates
-from agent.approval import Answer, resolve
+from agent.approval import Answer, owed_proposals, resolve
+from agent.calls import run_call
 from agent.events import (
     ChoicesOffered,
     Done,
@@ -20,22 +22,22 @@ from agent.events import (
     Paused,
     Thinking,
     ToolCalled,
-    ToolFinished,
     TurnStarted,
 )
+from agent.failures import explain
 from agent.gates import TurnState
 from agent.listening import listen
 from agent.messages import AssistantMessage, Choice, ToolCall, ToolMessage
 from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
-from agent.tools.tool import ReadTool, WriteTool, failure
-from agent.tools.toolbox import read, toolbox, write_at_once
+from agent.tools.toolbox import toolbox
 from agent.turn import Turn
 from models.base import new_uuid
 from models.conversations import Conversation
 from models.database import DatabaseUnavailableError
-from records.errors import ConflictError, InvalidError, RefusedError, listed, quoted
+from records.errors import ConflictError, InvalidError, listed, quoted
 from records.gateway import Records
 from records.principal import Principal
+from records.view import View
 
 LONGEST_MESSAGE = 10_000
 DEFAULT_ITERATIONS = 5
@@ -67,6 +69,7 @@ class Runner:
         """The first provider is the default."""
         self._records = records
         self._database = records.database
+        self._closing = False
         self.providers = providers
 
     @property
@@ -91,12 +94,27 @@ class Runner:
         else:
             yield from self._carry(turn, opening, correlation_id)
 
+    def current_view(self, principal: Principal) -> View:
+        """For rendering a turn's results, under the user's rights of this moment."""
+        with self._database.read() as session:
+            principal = principal_for(session, principal.user_id, principal.tenant.id)
+        return self._records.view(principal)
+
     def stop(self, principal: Principal, session_id: str) -> bool:
         """Asks the running turn to end, on whichever worker it is. False if none is running."""
         with self._database.write() as session:
             conversation = conversations.own_conversation(session, principal, session_id, lock=True)
             conversation.stop_requested = conversations.is_running(conversation, self._records.clock())
             return conversation.stop_requested
+
+    def close(self) -> None:
+        """Ends this process's turns at their next step, so that their sessions are free. Safe in a signal handler."""
+        self._closing = True
+
+    def _should_stop(self, turn: Turn) -> bool:
+        if self._closing:
+            raise ConflictError("The server is stopping. Ask again in a moment.")
+        return turn.should_stop()
 
     def _begin(self, principal: Principal, question: Question) -> Turn:
         if not question.text.strip() or "\0" in question.text or len(question.text) > LONGEST_MESSAGE:
@@ -136,7 +154,12 @@ class Runner:
             if turn.holds_lease:
                 yield from self._loop(turn, parts)
         except Exception as error:  # noqa: BLE001 - explained to the user, and logged if unexpected
-            message = _explain(error, turn, correlation_id)
+            message = explain(error, correlation_id)
+            if any(isinstance(each, ToolMessage) and "change_id" in each.result for each in turn.own_messages):
+                message = f"Your change was saved, but the reply failed. {message}"
+            if isinstance(error, DatabaseUnavailableError):
+                # Storing the failure would mean the same wait again.
+                turn.holds_lease = False
             _break_off(turn, parts, error=message)
             yield Failed(message)
         finally:
@@ -144,11 +167,11 @@ class Runner:
 
     def _loop(self, turn: Turn, parts: list[Part]) -> Events:
         """`parts` is the reply under way, kept by the caller in case the turn ends in the middle of it."""
-        while not turn.should_stop():
+        while not self._should_stop(turn):
             if pending := turn.pending_calls:
                 yield ToolCalled(pending[0])
-                outcome = self._run(turn, pending[0])
-                yield outcome
+                if outcome := run_call(self._records, turn, pending[0]):
+                    yield outcome
                 if isinstance(outcome, Paused):
                     return
                 continue
@@ -157,15 +180,7 @@ class Runner:
             yield Thinking(turn.state.iterations)
             if not (yield from self._hear(turn, parts, must_answer=must_answer)):
                 break
-            reply = _assembled(parts)
-            if must_answer:
-                reply = replace(reply, calls=())
-            if not (reply.calls or reply.choices or reply.text.strip()):
-                raise ProviderError(
-                    "This took more steps than one turn allows. Ask for a part of it at a time."
-                    if must_answer
-                    else "The model gave an empty reply. Ask again."
-                )
+            reply = _completed(_assembled(parts), turn, must_answer=must_answer)
             with turn.writing() as session:
                 turn.add(session, reply)
                 if not reply.calls:
@@ -188,7 +203,7 @@ class Runner:
             for part in stream:
                 if part is not None:
                     parts.append(part)
-                elif turn.should_stop():
+                elif self._should_stop(turn):
                     return False
                 elif turn.narrowed_since(context.view):
                     parts.clear()
@@ -197,28 +212,6 @@ class Runner:
                     yield part if isinstance(part, Text | Usage) else Heartbeat()
                     spoke_at = time.monotonic()
         return True
-
-    def _run(self, turn: Turn, call: ToolCall) -> ToolFinished | Paused:
-        """A write and the message that reports it are one transaction."""
-        tool = toolbox(turn.view.shape).get(call.name)
-        if call.problem or tool is None:
-            result = failure(call.problem or f"There is no tool {quoted(call.name)} that this user may use.")
-        elif isinstance(tool, ReadTool):
-            result = read(tool, turn.view, call.arguments)
-        with turn.writing() as session:
-            if isinstance(tool, WriteTool) and not call.problem:
-                writer = self._records.writer(session, turn.view.principal)
-                if not (tool.is_gated and turn.state.gated):
-                    result = write_at_once(tool, writer, call.arguments, turn.origin)
-                else:
-                    try:
-                        change = tool.plan(tool.entity, writer, call.arguments, None)
-                        writer.rehearse(change)
-                        return Paused(turn.pause(session, call, change, writer.view))
-                    except RefusedError as error:
-                        result = tool.failed(str(error))
-            turn.answer(session, call, result)
-        return ToolFinished(call, result)
 
 
 def _assembled(parts: list[Part]) -> AssistantMessage:
@@ -230,6 +223,19 @@ def _assembled(parts: list[Part]) -> AssistantMessage:
         choices=tuple(part for part in parts if isinstance(part, Choice)),
         reasoning="".join(part.text for part in parts if isinstance(part, Reasoning)),
     )
+
+
+def _completed(reply: AssistantMessage, turn: Turn, *, must_answer: bool) -> AssistantMessage:
+    calls = () if must_answer else reply.calls
+    # A change that was sent back with a note returns as a fresh gate, whether or not the provider proposes it.
+    calls = calls or tuple(owed_proposals(turn.own_messages))
+    if not (calls or reply.choices or reply.text.strip()):
+        raise ProviderError(
+            "This took more steps than one turn allows. Ask for a part of it at a time."
+            if must_answer
+            else "The model gave an empty reply. Ask again."
+        )
+    return replace(reply, calls=calls)
 
 
 def _break_off(turn: Turn, parts: list[Part], *, error: str = "") -> None:
@@ -245,13 +251,3 @@ def _break_off(turn: Turn, parts: list[Part], *, error: str = "") -> None:
     except (ConflictError, DatabaseUnavailableError, DBAPIError):
         log.warning("Could not close a turn of session %s; its lease will lapse.", turn.session_id)
         turn.holds_lease = False
-
-
-def _explain(error: Exception, turn: Turn, correlation_id: str) -> str:
-    if isinstance(error, ProviderError | RefusedError):
-        message = str(error)
-    else:
-        log.error("Turn failed [%s]", correlation_id, exc_info=error)
-        message = f"Something went wrong. The server's log has the details under {correlation_id}."
-    saved = any(isinstance(each, ToolMessage) and "change_id" in each.result for each in turn.own_messages)
-    return f"Your change was saved, but the reply failed. {message}" if saved else message

@@ -25,7 +25,7 @@ LEASE = timedelta(seconds=30)
 REMEMBERED_TURNS = 12
 
 _HELD = (Conversation.id == bindparam("session"), Conversation.lease == bindparam("held"))
-_WHILE_HELD = update(Conversation).where(*_HELD)
+_WHILE_HELD = update(Conversation).where(*_HELD).returning(Conversation.stop_requested)
 _STOP_REQUESTED = select(Conversation.stop_requested).where(*_HELD)
 
 
@@ -50,6 +50,8 @@ class Turn:
         self.view = view
         self.state = state
         self.holds_lease = True
+        # As of the latest write transaction, in which it cannot change.
+        self.stop_requested = False
         conversation.withheld_through = self._withheld_through
         conversation.reach = view.reach()
         conversation.lease, conversation.lease_expires_at = self._lease, now + LEASE
@@ -62,11 +64,13 @@ class Turn:
 
     @property
     def pending_calls(self) -> list[ToolCall]:
-        return unanswered_calls([entry.message for entry in self._entries])
+        """One that was made under wider access comes back with a `problem`, and so never runs."""
+        return unanswered_calls(self.messages)
 
     @property
     def own_messages(self) -> list[Message]:
-        return [entry.message for entry in self._entries if entry.turn == self.state.number]
+        own = (entry for entry in self._entries if entry.turn == self.state.number)
+        return [conversations.as_allowed(entry, self._withheld_through) for entry in own]
 
     @property
     def origin(self) -> Origin:
@@ -106,7 +110,7 @@ class Turn:
             prompt=f"{describe_change(view, change)}?",
             turn=self.state,
             message_id=self._entries[-1].id,
-            now=self._records.clock(),
+            now=view.now,
         )
         self.release(session)
         return gate
@@ -153,4 +157,6 @@ class Turn:
 
     def _set(self, session: Session, **values: object) -> bool:
         parameters = {"session": self.session_id, "held": self._lease, **values}
-        return bool(session.connection().execute(_WHILE_HELD, parameters).rowcount)
+        stop_requested = session.connection().scalar(_WHILE_HELD, parameters)
+        self.stop_requested = bool(stop_requested)
+        return stop_requested is not None

@@ -115,6 +115,8 @@ class Reply:
             case GateAnswered(gate, taken):
                 self.session_id, self.turn_number = gate.session_id, gate.turn.number
                 self.iterations = gate.turn.iterations
+                if taken and gate.status == "replaced":
+                    self.paragraphs.append(["Nothing was written: the change has to be seen again, as it now stands."])
                 if not taken:
                     self.status = "expired" if gate.status == "expired" else "already_resolved"
             case Thinking():

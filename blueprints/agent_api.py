@@ -82,7 +82,7 @@ def confirm() -> Response:
     return json_response(Reply.of(events).resumed_body(correlation_id()))
 
 
-@blueprint.post("/sessions/<session_id>/stop")
+@blueprint.post("/sessions/<path:session_id>/stop")
 def stop(session_id: str) -> Response:
     stopped = services().runner.stop(principal(), session_id)
     return json_response({"success": True, "session_id": session_id, "stopped": stopped})

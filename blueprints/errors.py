@@ -1,20 +1,18 @@
 """One error handler, for JSON and for pages."""
 
-import logging
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from flask import Flask, redirect, render_template, request
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
 from accounts.principals import AuthenticationError
+from agent.failures import explain
 from blueprints.exchange import correlation_id, json_response
 from blueprints.identity import is_api
 from models.database import DatabaseUnavailableError
 from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError
-
-log = logging.getLogger("steward.http")
 
 _STATUSES: dict[type[Exception], int] = {
     AuthenticationError: 401,
@@ -52,21 +50,18 @@ def problem_of(error: Exception) -> Problem:
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return Problem(status, str(error))
-    if isinstance(error, DatabaseUnavailableError):
-        log.error("%s [%s]", error, correlation_id())
-        return Problem(503, "The database is busy or out of reach. Try again shortly.")
     if isinstance(error, RequestEntityTooLarge):
         return Problem(413, f"The request is larger than the limit of {(request.max_content_length or 0) >> 20} MB.")
     if isinstance(error, HTTPException):
         known = {404: "There is nothing at this address.", 405: f"This address does not take {request.method}."}
         return Problem(error.code or 500, known.get(error.code or 500) or error.description or error.name)
-    log.error("%s %s failed [%s]", request.method, request.url_rule, correlation_id(), exc_info=error)
-    return Problem(500, f"Something went wrong. The server's log has the details under {correlation_id()}.")
+    return Problem(503 if isinstance(error, DatabaseUnavailableError) else 500, explain(error, correlation_id()))
 
 
 def _respond(error: Exception) -> Response:
     problem = problem_of(error)
-    response = _as_json(problem) if is_api() else _as_page(problem)
+    # A page's links cannot be built for a host name that was refused.
+    response = _as_json(problem) if is_api() or isinstance(error, SecurityError) else _as_page(problem)
     if isinstance(error, HTTPException):
         response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
     return response

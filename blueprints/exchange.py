@@ -8,7 +8,8 @@ from typing import Annotated, TypeVar
 from flask import Response, g, request
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from agent.events import Event, Heartbeat
+from agent.events import Event, Failed, Heartbeat
+from agent.failures import explain
 from agent.runner import Events
 from models import jsontext
 from records.errors import InvalidError, problems
@@ -34,6 +35,7 @@ def correlation_id() -> str:
 
 
 def read_body(model: type[_Body]) -> _Body:
+    """A key that is null counts as not given."""
     try:
         given = jsontext.loads(request.get_data() or b"{}")
     except ValueError as error:
@@ -41,7 +43,7 @@ def read_body(model: type[_Body]) -> _Body:
     if not isinstance(given, dict):
         raise InvalidError("The body must be a JSON object.")
     try:
-        return model.model_validate(given)
+        return model.model_validate({key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
         raise InvalidError(f"The body is not valid. {problems(error)}.") from error
 
@@ -55,15 +57,22 @@ def event_stream(events: Events, render: Callable[[Event], Iterable[str]]) -> Re
 
     The first event is taken here, so that a refusal is an HTTP error and not a stream.
     """
-    first = next(events)
+    first, reference = next(events), correlation_id()
+
+    def framed(event: Event) -> Iterator[str]:
+        if isinstance(event, Heartbeat):
+            yield ": alive\n\n"
+        for message in render(event):
+            lines = message.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            yield "".join(f"data: {line}\n" for line in lines) + "\n"
 
     def frames() -> Iterator[str]:
-        for event in chain([first], events):
-            if isinstance(event, Heartbeat):
-                yield ": alive\n\n"
-            for message in render(event):
-                lines = message.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-                yield "".join(f"data: {line}\n" for line in lines) + "\n"
+        try:
+            for event in chain([first], events):
+                yield from framed(event)
+        except Exception as error:  # noqa: BLE001 - too late for a status code, so it ends the stream
+            events.close()
+            yield from framed(Failed(explain(error, reference)))
 
     response = Response(frames(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(events.close)

@@ -29,6 +29,8 @@ class Change:
     records: tuple[RecordChange, ...]
     # Read-only fields that the request named, and that were left out.
     ignored_fields: tuple[str, ...] = ()
+    # For a change by filter, the filter in words.
+    where: str = ""
 
 
 @dataclass(frozen=True)

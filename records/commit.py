@@ -145,7 +145,9 @@ class Commit:
         empty = [
             field.name
             for field in self._visible.fields.values()
-            if field.required and not field.read_only and None in _column(self._written, field.name).values()
+            if field.required
+            and not field.read_only
+            and any(map(_is_blank, _column(self._written, field.name).values()))
         ]
         if empty:
             raise InvalidError(f"Every {self._visible.noun()} needs a value for: {listed(empty)}.")
@@ -198,3 +200,7 @@ class Commit:
 def _column(records: Mapping[str, Record], field: str) -> dict[str, Any]:
     """The field's value by uuid, for the records that have the field."""
     return {uuid: values[field] for uuid, values in records.items() if field in values}
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.isspace())

@@ -18,6 +18,7 @@ QUERY_SECONDS = 10.0
 
 # Short enough that the most conditions allowed stay within the parameters one statement may have.
 _LONGEST_PLAIN_LIST = 50
+_TABLE_LOCKS = 0x5245_4353
 _QUERY_CANCELED = "57014"
 _PROGRAM_LIMIT_EXCEEDED = "54"
 
@@ -46,6 +47,14 @@ def time_limit(connection: sa.Connection) -> Iterator[None]:
     finally:
         if is_sqlite(connection):
             _driver(connection).set_progress_handler(None, 0)
+
+
+def lock_tables(connection: sa.Connection, domain_id: int, *, to_alter: bool) -> None:
+    """Until the transaction ends. PostgreSQL locks tables one by one, and a join and a schema change that take
+    them in different orders would deadlock. On SQLite a reader keeps its snapshot, and needs no lock."""
+    if not is_sqlite(connection):
+        function = "pg_advisory_xact_lock" if to_alter else "pg_advisory_xact_lock_shared"
+        connection.exec_driver_sql(f"SELECT {function}({_TABLE_LOCKS}, {domain_id:d})")
 
 
 @contextmanager

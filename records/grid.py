@@ -28,6 +28,8 @@ class Grid:
     entity: Entity
     columns: list[Column]
     rows: list[Row]
+    # How many fields that hold a value did not fit.
+    omitted: int
 
 
 def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | None = None) -> Grid:
@@ -43,7 +45,8 @@ def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | 
         columns.append(column)
         cells.append(texts)
     rows = [Row(item.get("uuid"), [texts[index] for texts in cells]) for index, item in enumerate(items)]
-    return Grid(entity, columns, rows)
+    left_out = (name for name, field in entity.fields.items() if not (field.automatic or name in names))
+    return Grid(entity, columns, rows, sum(any(item.get(name) is not None for item in items) for name in left_out))
 
 
 def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | None) -> list[str]:

@@ -190,9 +190,11 @@ def _likely_title(entity: Entity) -> tuple[str, ...]:
         *((name,) for name in ("title", "subject", f"{noun}_title", f"{noun}_number", "number")),
         (f"{noun}_description",),
     ]
-    for names in usual:
-        if all(name in own for name in names):
-            return tuple(own[name].name for name in names)
+    present = [[own[name] for name in names] for names in usual if all(name in own for name in names)]
+    if present:
+        # One that every record has comes before a likelier name that may be empty.
+        best = max(present, key=lambda fields: any(field.required for field in fields))
+        return tuple(field.name for field in best)
     strings = [field for name, field in own.items() if field.type == "string" and "username" not in name]
     fallbacks = [
         *(field for field in own.values() if field.unique),

@@ -13,7 +13,7 @@ from models.base import new_uuid
 from models.schemas import StoredPolicy, StoredSchema
 from models.tenancy import Domain
 from records.catalog import Catalog
-from records.dialects import size_limits
+from records.dialects import lock_tables, size_limits
 from records.document import AppDocument, PolicyDocument, RuleDocument, SchemaDocument
 from records.entities import build_entities, qualified
 from records.errors import InvalidError, listed, quoted
@@ -61,6 +61,7 @@ def apply_document(session: Session, domain_id: int, document: AppDocument, *, d
         if name not in old.entities:
             create_table(session.connection(), new.storage(name))
         elif (entity.fields, entity.references) != (old.entities[name].fields, old.entities[name].references):
+            lock_tables(session.connection(), domain_id, to_alter=True)
             too_large = f"{name} would have more columns, or larger rows or keys, than the database allows."
             with size_limits(f"{too_large} Nothing was changed."):
                 reshape_table(session.connection(), old.storage(name), new.storage(name), drop_values=drop_values)

@@ -113,7 +113,7 @@ def _scaled(field: Field, given: object) -> int:
         expected = f"at most {field.scale} decimal places" if field.scale else "a whole number"
         raise _wrong(field, expected, given)
     if abs(int(units)) > LARGEST_INTEGER:
-        raise _wrong(field, f"at most {18 - field.scale} digits before the point", given)
+        raise _wrong(field, f"a number no larger than {Decimal(LARGEST_INTEGER).scaleb(-field.scale):,f}", given)
     return int(units)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from records.dialects import time_limit
+from records.dialects import lock_tables, time_limit
 from records.errors import NotFoundError, quoted
 from records.names import fold
 from records.policy import Shape
@@ -93,4 +93,5 @@ class View:
     @contextmanager
     def _rows(self, entity: str) -> Iterator[Rows]:
         with self._transaction() as session, time_limit(connection := session.connection()):
+            lock_tables(connection, self.principal.domain.id, to_alter=False)
             yield Rows(self._guard, connection, entity)

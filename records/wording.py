@@ -91,7 +91,7 @@ def describe_change(view: View, change: Change) -> str:
     """Such as: Update ticket "Printer jam": status open → closed."""
     entity, records = view.entity(change.entity), change.records
     which = f'{entity.noun()} "{records[0].title}"' if len(records) == 1 else entity.counted(len(records))
-    words = f"{change.operation.capitalize()} {which}"
+    words = f"{change.operation.capitalize()} {which}{f' where {change.where}' if change.where else ''}"
     if change.operation != "update":
         return words
     edits = []

@@ -1,7 +1,9 @@
 """Works out the `Change` that a request means, and applies it."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -29,7 +31,11 @@ class Writer:
         self._guard = guard
         self.shape: Shape = guard.shape
         # Reads inside this transaction, and is of no use once it has ended.
-        self.view = View(lambda: nullcontext(session), guard)
+        self.view = View(self._for_nothing, guard)
+
+    def as_of(self, moment: datetime) -> "Writer":
+        """The same rights and records, with "now" and "today" read as they were at that moment."""
+        return Writer(self._session, replace(self._guard, now=moment.astimezone(self._guard.now.tzinfo)))
 
     def plan_create(self, entity_name: str, records: Iterable[Mapping[str, Any]]) -> Change:
         entity = self._guard.entity(entity_name, "create")
@@ -73,11 +79,8 @@ class Writer:
 
     def rehearse(self, change: Change) -> None:
         """Raises whatever `apply` would, and writes nothing."""
-        savepoint = self._session.begin_nested()
-        try:
+        with self._for_nothing():
             Commit(self._session, self._guard, change).write()
-        finally:
-            savepoint.rollback()
 
     def apply(self, change: Change, origin: Origin) -> Receipt:
         with self._session.begin_nested():
@@ -85,10 +88,19 @@ class Writer:
             commit.write()
             return commit.journal(origin)
 
+    @contextmanager
+    def _for_nothing(self) -> Iterator[Session]:
+        """Undoes all that the block does: its writes, and on PostgreSQL its time limit and any failed statement."""
+        self._session.flush()
+        savepoint = self._session.connection().begin_nested()
+        try:
+            yield self._session
+        finally:
+            savepoint.rollback()
+
     def _matching(self, entity: Entity, which: Filter | None, fields: Iterable[str]) -> list[tuple[Record, int]]:
         connection = self._session.connection()
-        # In a savepoint, because PostgreSQL abandons a transaction in which a statement timed out.
-        with self._session.begin_nested(), time_limit(self._session.connection()):
+        with self._for_nothing(), time_limit(connection):
             rows = Rows(self._guard, connection, entity.name)
             cells = {name: rows.cell(name) for name in fields}
             columns = [*(cell.stored for cell in cells.values()), rows.table.c.version]

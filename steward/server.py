@@ -1,8 +1,10 @@
 """The production server: gunicorn's threaded workers, or cheroot where gunicorn cannot run."""
 
+import signal
 import socket
 import sys
 from collections.abc import Callable
+from typing import Any
 
 from flask import Flask
 
@@ -11,6 +13,7 @@ from blueprints.services import services
 
 # A streamed turn keeps a thread while it waits for the model. Threads start only as they are needed.
 THREADS = 600
+ON_WINDOWS = sys.platform == "win32"
 
 
 def run_server(app: Flask, host: str, port: int, workers: int, announce: Callable[[str], None]) -> None:
@@ -26,15 +29,15 @@ def run_server(app: Flask, host: str, port: int, workers: int, announce: Callabl
     port = listener.getsockname()[1]
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"http://[{shown}]:{port}" if family == socket.AF_INET6 else f"http://{shown}:{port}"
-    if sys.platform == "win32":
+    if ON_WINDOWS:
         listener.close()
-        run_cheroot(app, host, port, lambda: announce(address))
+        _run_cheroot(app, host, port, lambda: announce(address))
     else:
         announce(address)
         _run_gunicorn(app, listener, workers)
 
 
-def run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> None:
+def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> None:
     from cheroot.wsgi import Server
 
     # cheroot starts all its threads at once and never adds more.
@@ -44,13 +47,25 @@ def run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> 
     try:
         server.serve()
     finally:
+        services(app).runner.close()
         server.stop()
 
 
 def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
     from gunicorn.app.base import BaseApplication
 
+    def stop_gracefully(worker: Any) -> None:
+        """Left alone, a worker waits for a silent model until it is killed, with its turns still holding leases."""
+
+        def stop(*how: object) -> None:
+            services(app).runner.close()
+            worker.handle_exit(*how)
+
+        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+            signal.signal(number, stop)
+
     options = {
+        "post_worker_init": stop_gracefully,
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
         "worker_class": "gthread",

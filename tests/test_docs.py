@@ -37,7 +37,7 @@ def test_every_command_and_option_is_documented():
 
 def test_every_api_route_is_documented(world):
     routes = (
-        f"{method} {rule.rule.replace('<', '{').replace('>', '}')}"
+        f"{method} {re.sub('<(path:)?', '{', rule.rule).replace('>', '}')}"
         for rule in world.app.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
         if rule.rule.startswith(("/api/", "/ai/")) and not rule.rule.startswith("/api/v1/ai/")

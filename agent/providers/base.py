@@ -1,7 +1,8 @@
 """All that the runner knows about a provider."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from agent.messages import Choice, Message, ToolCall
@@ -22,6 +23,8 @@ class Context:
     view: View
     # The turn's rounds are used up: a call would be dropped.
     must_answer: bool = False
+    # Set once no one is listening: a provider must send nothing further.
+    abandoned: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from records.errors import quoted
 from records.names import fold
 from records.query import all_of
 from records.query_json import filter_json, read_filter
-from records.schema import Entity
 from records.view import View
 
 
@@ -61,20 +60,18 @@ def _after(context: Context, message: ToolMessage) -> Iterator[Part]:
     replies = (each for each in reversed(context.messages) if isinstance(each, AssistantMessage))
     call = next(call for reply in replies for call in reply.calls if call.id == message.call_id)
     tool = context.tools.get(call.name)
-    if not (tool and message.result.get("propose_again")):
+    if not (tool and "propose_again" in message.result):
         yield Text(answer(context.view, tool.entity if tool else None, call, message.result), markdown=False)
-    elif context.must_answer:
-        yield Text("Nothing was changed. Ask again, with your notes as part of the request.", markdown=False)
+        return
+    arguments, note = message.result["propose_again"], message.result["user_note"]
+    narrower = narrowing(read(context.view, note), tool.entity) if "filters" in arguments else None
+    if (
+        narrower
+        and not context.must_answer
+        and (both := all_of(read_filter(tool.entity, arguments["filters"]), narrower))
+    ):
+        yield ToolCall(call.name, arguments | {"filters": filter_json(both)})
     else:
-        yield from _propose_again(context.view, tool.entity, call, message.result["user_note"])
-
-
-def _propose_again(view: View, entity: Entity, call: ToolCall, note: str) -> Iterator[Part]:
-    arguments = call.arguments
-    narrower = narrowing(read(view, note), entity)
-    if narrower and (both := all_of(read_filter(entity, arguments["filters"]), narrower)):
-        arguments = arguments | {"filters": filter_json(both)}
-    else:
-        words = f"I did not understand your note {quoted(note)}, so nothing was changed. Here is the same change again."
+        # The runner shows the change again by itself.
+        words = f"I could not apply your note {quoted(note)}, so nothing was changed. Here is the same change again."
         yield Text(words, markdown=False)
-    yield ToolCall(call.name, arguments)

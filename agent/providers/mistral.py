@@ -1,7 +1,6 @@
 """The `mistral` provider. Everything peculiar to Mistral's API and SDK stays in here."""
 
 import logging
-import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -75,7 +74,8 @@ class MistralProvider:
                 seconds = float(asked) if asked.isdecimal() else wait
                 if not (error.status_code == 429 or error.status_code >= 500) or seconds > LONGEST_RETRY_WAIT:
                     raise
-                time.sleep(seconds)
+                if context.abandoned.wait(seconds):
+                    raise
         return self._client.chat.stream(**request)
 
 
@@ -121,7 +121,7 @@ def _parts(chunks: Iterable[models.CompletionChunk]) -> Iterator[Part]:
             yield from _content(choice.delta.content)
             # Calls come whole, and several may share an index.
             for call in choice.delta.tool_calls or ():
-                has_id = call.id not in (None, "null")
+                has_id = call.id not in (None, "", "null")
                 calls[call.id if has_id else str(len(calls))] = read_call(call.function.name, call.function.arguments)
             finish_reason = choice.finish_reason or finish_reason
     # The SDK raises nothing when a stream simply ends.

@@ -1,6 +1,7 @@
 """The five tools of an entity, as thin spellings of `Query` and `Change`."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from agent.messages import Arguments, Result
 from agent.tools import descriptions
@@ -11,7 +12,7 @@ from records.query import Condition, Filter, all_of
 from records.query_json import read_filter, read_query
 from records.schema import Entity
 from records.view import View
-from records.wording import describe_query
+from records.wording import describe_filter, describe_query
 from records.writer import Writer
 
 
@@ -58,13 +59,21 @@ def _create(entity: Entity, writer: Writer, arguments: Arguments, only: Filter |
 
 def _update(entity: Entity, writer: Writer, arguments: Arguments, only: Filter | None) -> Change:
     target, values = split_target(entity, arguments)
-    return writer.plan_update(entity.name, all_of(_which(entity, target), only), values)
+    which = _which(entity, target)
+    return _worded(writer.plan_update(entity.name, all_of(which, only), values), writer.view, target, which)
 
 
 def _delete(entity: Entity, writer: Writer, arguments: Arguments, only: Filter | None) -> Change:
     target, rest = split_target(entity, arguments)
     _refuse_others(rest.keys(), "uuid or filters")
-    return writer.plan_delete(entity.name, all_of(_which(entity, target), only))
+    which = _which(entity, target)
+    return _worded(writer.plan_delete(entity.name, all_of(which, only)), writer.view, target, which)
+
+
+def _worded(change: Change, view: View, target: Arguments, which: Filter | None) -> Change:
+    if which is None or "uuid" in target:
+        return change
+    return replace(change, where=describe_filter(view, view.entity(change.entity), which))
 
 
 def _which(entity: Entity, target: Arguments) -> Filter | None:

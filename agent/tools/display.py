@@ -10,12 +10,12 @@ from records.view import View
 
 
 def result_grid(view: View, call: ToolCall, result: Result, most_columns: int | None = None) -> Grid | None:
-    """None where there are no rows, or where an old result no longer fits today's schema."""
+    """A single record has every field. None for no rows, or where an old result no longer fits today's schema."""
     tool = toolbox(view.shape).get(call.name)
     if tool is None or not result.get("items"):
         return None
     try:
         query = read_query(tool.entity, call.arguments) if tool.operation == "search" else Query(tool.entity.name)
-        return grid(view, query, result["items"], most_columns)
+        return grid(view, query, result["items"], None if len(result["items"]) == 1 else most_columns)
     except RefusedError:
         return None

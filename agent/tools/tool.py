@@ -21,13 +21,13 @@ class _Described:
     entity: Entity
 
     def succeeded(self, items: list[Record], total: int) -> Result:
-        return self._result(success=True) | {"items": items, "count": len(items), "total": total}
+        return {"success": True, **self._about(), "items": items, "count": len(items), "total": total}
 
     def failed(self, error: str) -> Result:
-        return self._result(success=False) | {"items": [], "count": 0, "total": 0, "error": error}
+        return failure(error) | self._about()
 
-    def _result(self, *, success: bool) -> Result:
-        return {"success": success, "operation": self.operation, "schema": self.entity.type}
+    def _about(self) -> Result:
+        return {"operation": self.operation, "schema": self.entity.type}
 
 
 @dataclass(frozen=True)
@@ -56,4 +56,4 @@ Tool = ReadTool | WriteTool
 
 def failure(error: str) -> Result:
     """The result of a call that never reached a tool."""
-    return {"success": False, "error": error}
+    return {"success": False, "operation": None, "schema": None, "items": [], "count": 0, "total": 0, "error": error}

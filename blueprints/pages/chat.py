@@ -80,7 +80,7 @@ def new_conversation() -> Response:
 @blueprint.post("/chat/messages")
 def send() -> Response:
     view, form = identity.view(), read_form(Message)
-    live = LiveTurn(Transcript(current_app.jinja_env, view), _waiting_gate(view, form))
+    live = LiveTurn(services().runner, Transcript(current_app.jinja_env, view), _waiting_gate(view, form))
     question = Question(form.suggestion or form.message, CHANNEL, form.session_id)
     return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
 
@@ -88,7 +88,7 @@ def send() -> Response:
 @blueprint.post("/chat/decisions")
 def decide() -> Response:
     view, form = identity.view(), read_form(Decision)
-    live = LiveTurn(Transcript(current_app.jinja_env, view))
+    live = LiveTurn(services().runner, Transcript(current_app.jinja_env, view))
     answer = Answer(form.session_id, form.gate_id, form.approved)
     return event_stream(services().runner.confirm(view.principal, answer, correlation_id()), live.render)
 

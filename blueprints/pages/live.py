@@ -14,10 +14,12 @@ from agent.events import (
     Paused,
     Thinking,
     ToolCalled,
+    ToolFinished,
     TurnStarted,
 )
 from agent.gates import Gate, GateStatus
 from agent.providers.base import Text, Usage
+from agent.runner import Runner
 from blueprints.pages.prose import prose
 from blueprints.pages.transcript import Transcript
 
@@ -29,7 +31,8 @@ _LAST_BLOCKS_END = re.compile(r"(?:</(?:p|li|[ou]l|t[dhr]|thead|tbody|table|bloc
 class LiveTurn:
     """`superseded` is the gate that the page shows as waiting, as it stood when a new message came to end it."""
 
-    def __init__(self, transcript: Transcript, superseded: Gate | None = None) -> None:
+    def __init__(self, runner: Runner, transcript: Transcript, superseded: Gate | None = None) -> None:
+        self._runner = runner
         self._transcript = transcript
         self._macros = transcript.macros
         self._superseded = superseded
@@ -51,6 +54,9 @@ class LiveTurn:
         if self._pieces:
             yield _patch("#chat-writing", self._transcript.entry(self._text_so_far()), "outerHTML")
             self._pieces, self._length, self._rendered_length = [], 0, 0
+        if isinstance(event, ToolFinished | Paused):
+            # These look up titles, and rights or schemas may have changed since the turn began.
+            self._transcript.view = self._runner.current_view(self._transcript.view.principal)
         if entry := self._transcript.entry(event):
             yield _patch("#chat-log", entry, "beforeend")
         match event:

@@ -22,7 +22,7 @@ class Transcript:
 
     def __init__(self, templates: Environment, view: View) -> None:
         self.macros: Any = templates.get_template("chat/entries.html").module
-        self._view = view
+        self.view = view
         self._no_call_yet = False
         self._model_spoke = False
 
@@ -44,7 +44,7 @@ class Transcript:
             case ChoicesOffered():
                 return self.macros.choices(event.choices)
             case Paused():
-                return self.macros.gate_card(event.gate, card(self._view, event.gate.change))
+                return self.macros.gate_card(event.gate, card(self.view, event.gate.change))
             case Failed():
                 return self.macros.failure(event.message)
             case Done(stopped=True):
@@ -55,7 +55,7 @@ class Transcript:
         return ""
 
     def _outcome(self, call: ToolCall, result: Result) -> Any:
-        tool = toolbox(self._view.shape).get(call.name)
+        tool = toolbox(self.view.shape).get(call.name)
         entity = tool.entity if tool else None
         if result.get("rejected"):
             # Its card says so.
@@ -63,6 +63,6 @@ class Transcript:
         if not result["success"]:
             return self.macros.failed_call(result, entity)
         if "change_id" not in result:
-            return self.macros.found(result, entity, result_grid(self._view, call, result, _MOST_COLUMNS))
-        created = result_grid(self._view, call, result) if result["operation"] == "create" else None
+            return self.macros.found(result, entity, result_grid(self.view, call, result, _MOST_COLUMNS))
+        created = result_grid(self.view, call, result) if result["operation"] == "create" else None
         return self.macros.receipt(result, entity, created)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import click
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text as Verbatim
 
 from accounts.principals import principal_named
@@ -15,13 +15,12 @@ from agent.approval import Answer
 from agent.events import ChoicesOffered, Event, Failed, GateAnswered, Heartbeat, Paused, ToolFinished, TurnStarted
 from agent.gates import Gate
 from agent.providers.base import Text, Usage
-from agent.runner import Question
+from agent.runner import Question, Runner
 from agent.tools.display import result_grid
 from agent.wire import Reply
-from blueprints.services import Services
 from models import jsontext
+from records.grid import Grid
 from records.principal import Principal
-from records.view import View
 from steward.commands import CHANNEL, domain_option, open_services
 from steward.commands.terminal import printable, say
 
@@ -47,15 +46,14 @@ def ask(question: str, email: str | None, domain: str, tenant: str | None, as_js
         if reply.error:
             raise click.ClickException(reply.error)
     else:
-        _Terminal(services, principal, reference).follow(events)
+        _Terminal(services.runner, principal, reference).follow(events)
 
 
 class _Terminal:
-    def __init__(self, services: Services, principal: Principal, reference: str) -> None:
-        self._runner = services.runner
+    def __init__(self, runner: Runner, principal: Principal, reference: str) -> None:
+        self._runner = runner
         self._principal = principal
         self._reference = reference
-        self._view: View = services.records.view(principal)
         self._console = Console(width=None if sys.stdout.isatty() else 160)
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
         self._session_id = ""
@@ -85,15 +83,11 @@ class _Terminal:
                     raise click.ClickException(event.message)
 
     def _show_result(self, event: ToolFinished) -> None:
-        grid = result_grid(self._view, event.call, event.result, self._console.width // _CHARACTERS_A_COLUMN)
+        view = self._runner.current_view(self._principal)
+        grid = result_grid(view, event.call, event.result, self._console.width // _CHARACTERS_A_COLUMN)
         if grid is None:
             return
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for column in grid.columns:
-            table.add_column(_verbatim(column.label), justify="right" if column.is_number else "left", overflow="fold")
-        for row in grid.rows:
-            table.add_row(*map(_verbatim, row.cells))
-        self._console.print(table, "")
+        self._console.print(_one_record(grid) if len(grid.rows) == 1 else _table(grid), "")
 
     def _offer(self, event: ChoicesOffered) -> None:
         for number, choice in enumerate(event.choices, 1):
@@ -118,6 +112,24 @@ class _Terminal:
         answer = Answer(gate.session_id, gate.id, approved=click.confirm(prompt))
         events = self._runner.confirm(self._principal, answer, self._reference)
         self.follow(events)
+
+
+def _one_record(grid: Grid) -> Table:
+    table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
+    for column, cell in zip(grid.columns, grid.rows[0].cells, strict=True):
+        table.add_row(_verbatim(column.label), _verbatim(cell))
+    return table
+
+
+def _table(grid: Grid) -> Table:
+    shown = len(grid.columns)
+    caption = f"{shown} of {shown + grid.omitted} fields; --json gives all" if grid.omitted else None
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption=caption, caption_justify="left")
+    for column in grid.columns:
+        table.add_column(_verbatim(column.label), justify="right" if column.is_number else "left", overflow="fold")
+    for row in grid.rows:
+        table.add_row(*map(_verbatim, row.cells))
+    return table
 
 
 def _verbatim(text: str) -> Verbatim:

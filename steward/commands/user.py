@@ -45,9 +45,9 @@ def add(
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
     else:
         password = generated = secrets.token_urlsafe(12)
-    services = open_services()
+    new, services = NewUser(email, role, password, name, timezone, attributes), open_services()
     with services.database.write() as session:
-        added = add_user(session, Address(domain, tenant), NewUser(email, role, password, name, timezone, attributes))
+        added = add_user(session, Address(domain, tenant), new)
         principal = principal_for(session, added.id, added.tenant_id)
     click.echo(f"Added {added.email} as {role} in {domain}/{tenant}.")
     if generated:

@@ -8,6 +8,7 @@ from sqlalchemy import func, select, update
 from models.journal import JournalEntry
 from models.tenancy import User
 from tests.support.model import call, calls, say
+from tests.support.shop import DOCUMENT
 from tests.support.world import World
 
 pytestmark = pytest.mark.both_databases
@@ -154,7 +155,7 @@ def test_each_call_of_one_reply_has_its_own_gate(shop, model):
 def test_a_change_by_filter_touches_only_the_records_shown(shop, model):
     model.will(call("update_order", {"filters": {"total": {"lt": 100}}, "total": {"multiply": 1.05}}), say("Done."))
     reply = shop.admin.chat("raise the small ones by 5%")
-    assert reply["confirmation"]["prompt"] == "Update 2 orders: total → a new value for each?"
+    assert reply["confirmation"]["prompt"] == "Update 2 orders where total is under 100: total → a new value for each?"
     shop.admin.create("order", {"number": 5, "total": 1})
     assert shop.admin.confirm(reply)["status"] == "completed"
     totals = [order["total"] for order in shop.admin.invoke("search_order")["items"]]
@@ -189,3 +190,38 @@ def test_single_mode_writes_one_record_with_no_gate_but_never_by_filter(shop, mo
     reply = shop.member.chat("go", mode="single")
     assert [each["result"]["success"] for each in reply["tool_calls"]] == [True, False]
     assert statuses(shop) == ["closed", "open", "open"]
+
+
+@pytest.mark.parametrize(("field", "word"), [("placed_at", "now"), ("due", "today")])
+def test_now_and_today_mean_when_the_gate_was_shown(shop, model, field, word):
+    shop.world.clock.advance(minutes=-12 * 60 - 1)
+    model.will(call("update_order", {"uuid": shop.orders[0]["uuid"], field: word}), say("Done."))
+    reply = shop.admin.chat("stamp it")
+    shop.world.clock.advance(minutes=2)
+    resumed = shop.admin.confirm(reply)
+    [order] = resumed["tool_calls"][0]["result"]["items"]
+    assert order[field] == {"now": "2026-07-14T23:59:00Z", "today": "2026-07-14"}[word]
+    assert order["updated_at"] == "2026-07-15T00:01:00Z"
+
+
+def test_a_change_sent_back_with_a_note_returns_with_its_edits_whatever_the_model_says(shop, model):
+    model.will(call("update_order", {"filters": {}, "due": "2026-09-01"}), say("Done, thanks!"), say("Saved."))
+    again = shop.admin.confirm(
+        shop.admin.chat("move them"), user_message="thanks", modified_arguments={"due": "2026-12-24"}
+    )
+    assert (again["status"], writes(shop, "update")) == ("waiting_confirmation", 0)
+    assert again["confirmation"]["prompt"] == "Update 4 orders: due → 24 Dec 2026?"
+    assert shop.admin.confirm(again)["status"] == "completed"
+    assert writes(shop, "update") == 1
+
+
+@pytest.mark.parametrize("approved", [True, False])
+def test_nothing_proposed_under_wider_access_runs_once_it_has_narrowed(shop, model, approved):
+    model.will(calls(closing_of(shop.tickets[0]), ("create_ticket", {"subject": "The fine was 5.00"})), say("No."))
+    reply = shop.member.chat("close and copy")
+    rule = DOCUMENT["policies"][1]["rules"][0] | {"hidden_fields": ["staff_note", "fine"]}
+    shop.world.apply({"policies": [{"role": "member", "rules": [rule]}]})
+    resumed = shop.member.confirm(reply, approved)
+    assert [each["result"]["success"] for each in resumed["tool_calls"]] == [False, False]
+    assert "5.00" not in str([resumed, model.requests[-1]])
+    assert statuses(shop) == ["open", "open", "open"]

@@ -112,3 +112,24 @@ def test_a_server_that_is_down_or_silent_is_named(shop, model, monkeypatch):
         with closing(World(replace(shop.world.settings, mistral_url=url), shop.world.clock)) as shop.member.world:
             assert cause in shop.member.chat("hi")["error"]
     silence.set()
+
+
+def test_calls_without_ids_each_run(shop, model):
+    reply = calls(("create_ticket", {"subject": "A"}), ("create_ticket", {"subject": "B"}))
+    for step in reply.steps:
+        step["tool_calls"][0]["id"] = ""
+    model.will(reply, say("Both."))
+    assert len(shop.member.chat("two")["tool_calls"]) == 2
+
+
+def test_nothing_is_sent_again_after_stop(shop, model):
+    def stop_and_refuse(request):
+        shop.member.post("/ai/v1/sessions/s/stop")
+        return refuse(429, Retry_After="15")
+
+    model.will(stop_and_refuse)
+    assert list(shop.member.stream("hi", session_id="s"))[-1]["stopped"] is True
+    for thread in threading.enumerate():
+        if thread.name == "provider-mistral":
+            thread.join()
+    assert len(model.requests) == 1

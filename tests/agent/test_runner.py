@@ -1,5 +1,6 @@
 import logging
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -189,7 +190,7 @@ def test_an_unexpected_error_shows_a_correlation_id_and_logs_its_text(shop, mode
     def broken(*arguments):
         raise RuntimeError("inner workings")
 
-    monkeypatch.setattr(runner, "read", broken)
+    monkeypatch.setattr("agent.calls.read", broken)
     model.will(call("search_ticket", {}), say("Hello."))
     with caplog.at_level(logging.ERROR):
         reply = shop.member.chat("tickets", session_id="s")
@@ -198,3 +199,26 @@ def test_an_unexpected_error_shows_a_correlation_id_and_logs_its_text(shop, mode
     assert reply["correlation_id"] in caplog.text
     assert "inner workings" in caplog.text
     assert shop.member.chat("hi", session_id="s")["response"] == "Hello."
+
+
+def test_a_write_that_was_announced_but_not_begun_obeys_stop(shop, model):
+    model.will(call("create_ticket", {"subject": "Never"}))
+    stream = shop.member.stream("add a ticket", session_id="s")
+    until(stream, "tool_call")
+    assert shop.member.post("/ai/v1/sessions/s/stop")["stopped"] is True
+    assert [event["type"] for event in stream] == ["done"]
+    assert shop.member.invoke("search_ticket")["total"] == 2
+
+
+def test_a_long_write_elsewhere_is_named_and_readers_go_on(shop, model, monkeypatch):
+    monkeypatch.setattr("models.database.WRITE_WAIT_SECONDS", 1)
+    model.will(call("create_ticket", {"subject": "Waits"}))
+    stream = shop.member.stream("add a ticket")
+    until(stream, "tool_call")
+    create = ("POST", "/ai/v1/tools/create_ticket/invoke", {"arguments": {"subject": "Waits"}})
+    with shop.admin.writing(), ThreadPoolExecutor(30) as pool:
+        waiting = [pool.submit(shop.member.request, *create) for _ in range(30)]
+        assert shop.outsider.invoke("search_customer")["total"] == 1
+        assert "busy" in until(stream, "error")["message"]
+        assert {each.result().status_code for each in waiting} == {503}
+    assert shop.member.invoke("search_ticket")["total"] == 2

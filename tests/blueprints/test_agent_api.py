@@ -84,7 +84,7 @@ def test_tools_follow_a_new_schema_at_once(shop):
 
 
 def test_a_refused_call_is_a_200_and_writes_nothing(shop):
-    answer = shop.member.post("/ai/v1/tools/create_ticket/invoke", {"arguments": {"status": "open"}})
+    answer = shop.member.post("/ai/v1/tools/create_ticket/invoke", {"arguments": {"subject": "  "}})
     assert (answer["success"], answer["tool_name"]) == (False, "create_ticket")
     assert "subject" in answer["error"]
     assert shop.admin.invoke("search_ticket")["total"] == 3

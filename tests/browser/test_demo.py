@@ -43,7 +43,7 @@ def test_sign_in_ask_approve_and_see_it_in_the_list(visit):
     expect(tab.log.locator(".receipt")).to_contain_text(f"Updated customer {name}")
     expect(row).to_contain_text("Reykjavik")
     tab.ask("customers in Reykjavik")
-    expect(tab.log.locator(".result").last.locator("td:first-child")).to_have_text([name])
+    expect(tab.log.locator(".result").last.locator("dd:first-of-type")).to_have_text([name])
 
     tab.button("Switch user").click()
     page.get_by_role("button", name="Sales, North").click()

@@ -1,9 +1,13 @@
+import copy
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
 
 from records.errors import ConflictError, InvalidError
 from tests.records.documents import app, column, item, policy, refusal, schema, typed
+from tests.support.shop import DOCUMENT
 
 pytestmark = pytest.mark.both_databases
 
@@ -94,3 +98,23 @@ def test_a_field_that_a_rule_or_a_reference_names_cannot_be_removed(world):
         world.apply(app(schema("Book", "isbn", "remark")))
     with pytest.raises(InvalidError, match=r'In schema loan: .*"isbn"'):
         world.apply(app(schema("Book", "note")))
+
+
+def test_readers_that_join_go_on_through_schema_changes(shop):
+    document, done = copy.deepcopy(DOCUMENT), threading.Event()
+
+    def read():
+        while not done.is_set():
+            assert shop.sales.invoke("search_order", select=["customer.name"])["total"] == 2
+
+    with ThreadPoolExecutor(3) as pool:
+        readers = [pool.submit(read) for _ in range(3)]
+        try:
+            for number in range(6):
+                for each in document["schemas"]:
+                    each["attributes"].append({"name": f"extra_{number}"})
+                shop.world.apply(document)
+        finally:
+            done.set()
+        for reader in readers:
+            reader.result()

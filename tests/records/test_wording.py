@@ -82,3 +82,9 @@ def test_a_grid_names_references_only_within_reach(shop):
 def test_a_narrow_grid_keeps_the_title_and_what_was_asked_about(shop):
     view, query = shop.admin.view, Query("order", Condition("cost", "gt", 0), sort=(Sort("due"),))
     assert [each.path for each in grid(view, query, view.run(query).items, 3).columns] == ["number", "due", "cost"]
+
+
+def test_a_record_is_named_by_a_field_that_it_must_have(world):
+    attributes = [{"name": "display_name"}, {"name": "subject", "mandatory": True}]
+    world.apply({"schemas": [{"name": "Quote", "attributes": attributes}]})
+    assert world.user("admin@example.com", "domain_admin").view.entity("quote").title_fields == ("subject",)

@@ -65,10 +65,10 @@ def test_a_value_reads_back_exactly(admin):
 def test_a_value_that_does_not_fit_is_refused_and_never_rounded(admin):
     for name, given, cause in [
         ("decimal", Decimal("0.125"), "at most 2 decimal places"),
-        ("decimal", 10**17, "at most 16 digits"),
+        ("decimal", 10**17, "no larger than 92,233,720,368,547,758.07"),
         ("decimal", "1,50", "a number"),
         ("integer", Decimal("1.5"), "a whole number"),
-        ("integer", 2**63, "at most 18 digits"),
+        ("integer", 2**63, "no larger than 9,223,372,036,854,775,807"),
         ("integer", True, "a number"),
         ("float", "NaN", "a number"),
         ("float", Decimal("1e309"), "ordinary size"),

@@ -1,15 +1,20 @@
 import json
 import os
 import pty
+import signal
 import socket
 import subprocess
+import sys
+import threading
 from decimal import Decimal
 
 import httpx2
 import pytest
 
+from models.base import utc_now
 from steward.demo import PASSWORD, SAMPLE_USERS
 from tests.support.commands import COMMAND, run, running
+from tests.support.model import KEY, say
 from tests.support.postgres import free_port
 from tests.support.shop import DOCUMENT
 
@@ -150,3 +155,28 @@ def test_the_demo_has_its_own_database_and_its_users_see_different_things(tmp_pa
     assert summit
     assert not {customer["uuid"] for customer in summit} & {customer["uuid"] for customer in admin}
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_server_that_is_stopped_ends_its_turns_and_frees_their_sessions(world, home, model, how):
+    world.clock.now = utc_now()
+    ana, silence = world.user("ana@example.com", "domain_admin"), threading.Event()
+    model.will(say("Let me", silence), say("Hello."))
+    with running(home, "serve", MISTRAL_API_KEY=KEY, STEWARD_MISTRAL_URL=model.url) as (address, process):
+        question = {"message": "slow one", "session_id": "a/b", "stream": True, "mode": None}
+        headers = {"Authorization": f"Bearer {ana.token}"}
+        with httpx2.stream("POST", f"{address}/ai/v1/chat", json=question, headers=headers, timeout=60) as reply:
+            lines = reply.iter_lines()
+            next(line for line in lines if "Let me" in line)
+            process.send_signal(how)
+            assert "The server is stopping" in "".join(lines)
+        assert process.wait() == 0
+    silence.set()
+    assert ana.post("/ai/v1/sessions/a%2Fb/stop")["stopped"] is False
+    assert ana.chat("hi", session_id="a/b")["response"] == "Hello."
+
+
+def test_cheroot_serves_where_gunicorn_cannot(tmp_path):
+    script = "import sys, steward.cli, steward.server; steward.server.ON_WINDOWS = True; steward.cli.main()"
+    with running(tmp_path, "serve", command=[sys.executable, "-c", script]) as (address, _):
+        assert httpx2.get(f"{address}/api/v1/health").headers["Server"].startswith("Cheroot")

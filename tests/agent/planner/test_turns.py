@@ -60,7 +60,7 @@ def test_a_note_narrows_a_change_to_several(firm, note, left):
 
 def test_a_note_that_is_not_understood_changes_nothing(firm):
     again = firm.admin.confirm(firm.admin.chat("close all open tickets"), user_message="only the easy ones")
-    assert "I did not understand your note" in again["response"]
+    assert "I could not apply your note" in again["response"]
     assert len(again["confirmation"]["affected_records"]) == 3
     assert closed(firm) == []
 

@@ -100,7 +100,7 @@ def test_a_card_is_replaced_when_the_record_changed_meanwhile(shop, model, chat)
     chat.send("fine 9")
     shop.admin.invoke("update_ticket", uuid=uuid, fine=7)
     for html in (chat.decide(True), chat.reloaded()):
-        assert "Replaced The records changed meanwhile" in words(html)
+        assert "Replaced This was not applied" in words(html)
         assert "Fine 7.00 → 9.00 Needs your approval" in words(html)
 
 
@@ -156,3 +156,18 @@ def test_a_stream_grows_in_step_with_the_reply(model, chat):
     model.will(say(*["A **few** more words. "] * 200), say(*["A **few** more words. "] * 2000))
     short, long = chat.send("a little"), chat.send("ten times that")
     assert len(long) < 12 * len(short)
+
+
+def test_a_field_hidden_during_a_turn_is_not_shown_as_a_title(shop, model, monkeypatch):
+    monkeypatch.setattr("agent.listening.TICK_SECONDS", 60)
+
+    def hide_then_search(request):
+        document = copy.deepcopy(DOCUMENT)
+        document["policies"][0]["rules"][0]["hidden_fields"] = ["name"]
+        shop.world.apply(document)
+        return call("search_order", {})
+
+    model.will(hide_then_search, call("search_order", {}), say("There."))
+    html = Chat(shop.sales).send("orders")
+    assert "Nordlys" not in html
+    assert len(rows(html)) == 2
