@@ -6,8 +6,9 @@ from agent.messages import Result, ToolCall
 from records.errors import listed
 from records.grid import grid
 from records.names import in_sentence
+from records.query import Query
 from records.query_json import read_query
-from records.schema import Entity
+from records.schema import Entity, Record
 from records.view import View
 
 MOST_SPOKEN_FIELDS = 3
@@ -22,7 +23,7 @@ def answer(view: View, entity: Entity | None, call: ToolCall, result: Result) ->
     elif not result.get("success") or entity is None:
         words = str(result.get("error") or "That is done.")
     elif result["operation"] in _DONE:
-        words = _written(entity, result)
+        words = _written(view, entity, result)
     else:
         words = _found(view, entity, call, result)
     if result.get("user_note"):
@@ -30,10 +31,15 @@ def answer(view: View, entity: Entity | None, call: ToolCall, result: Result) ->
     return words
 
 
-def _written(entity: Entity, result: Result) -> str:
+def _written(view: View, entity: Entity, result: Result) -> str:
     total = result["total"]
     which = f'{entity.noun()} "{entity.title(result["items"][0])}"' if total == 1 else entity.counted(total)
     words = f"{_DONE[result['operation']]} {which}{', with your edits' * ('edited_by_user' in result)}."
+    if result["operation"] == "create" and total == 1:
+        [record] = result["items"]
+        others = (f.name for f in entity.fields.values() if not (f.automatic or f.name in entity.title_fields))
+        if saved := tuple(name for name in others if record.get(name) is not None):
+            words += _spoken(view, Query(entity.name, select=saved), record)
     if ignored := [
         in_sentence(entity.fields[name].label) for name in result["ignored_fields"] if name in entity.fields
     ]:
@@ -54,7 +60,11 @@ def _found(view: View, entity: Entity, call: ToolCall, result: Result) -> str:
     else:
         words = f"Found {entity.counted(total)}{which}."
     if count == 1 and 0 < len(call.arguments.get("select", ())) <= MOST_SPOKEN_FIELDS:
-        table = grid(view, read_query(entity, call.arguments), result["items"])
-        cells = zip(table.columns, table.rows[0].cells, strict=True)
-        words += "".join(f" {column.label}: {cell or 'empty'}".removesuffix(".") + "." for column, cell in cells)
+        words += _spoken(view, read_query(entity, call.arguments), result["items"][0])
     return words
+
+
+def _spoken(view: View, query: Query, record: Record) -> str:
+    table = grid(view, query, [record])
+    cells = zip(table.columns, table.rows[0].cells, strict=True)
+    return "".join(f" {column.label}: {cell or 'empty'}".removesuffix(".") + "." for column, cell in cells)

@@ -44,6 +44,8 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
         return Problem(f"I don't know who {quoted(word)} refers to, as no user is signed in. Name the person instead.")
     if attempt is None or not likely:
         return Problem(f"Which records do you mean? {_entities(sentence)}")
+    if problem := _half_named(sentence, attempt):
+        return problem
     if _mentions_apart(sentence):
         return Problem(f"I can't compare or count across {_nouns(sentence, named[:2])} in that way yet. {ABILITIES}")
     return Problem(_misfit(sentence, attempt))
@@ -56,6 +58,27 @@ def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
     naming = min((span.end for span in sentence.general if span.category == "called"), default=len(sentence.tokens))
     words = {at for at in unknown if sentence.tokens[at].kind not in ("symbol", "address")}
     return {at for at in words if at < naming} or words or unknown
+
+
+def _half_named(sentence: Sentence, attempt: Attempt) -> Problem | None:
+    """A change to a field that was named by only a piece of its name."""
+    if not any(s.start in sentence.beginnings and s.category in ("set", "clear", "ADJUST") for s in sentence.general):
+        return None
+    own = [span for span in attempt.spans if span.category == "FIELD" and not span.value.route]
+    whole = sentence.nouns.union(*(range(span.start, span.end) for span in own if not span.value.is_fragment))
+    pieces = [span for span in own if span.start not in whole]
+    if not pieces:
+        return None
+    piece = max(pieces, key=lambda span: span.end - span.start)
+    rivals = (span.value.field for span in pieces if (span.start, span.end) == (piece.start, piece.end))
+    labels = list(dict.fromkeys(label_of(attempt.scope.entity, field) for field in rivals))
+    text = f"{quoted(sentence.words(piece.start, piece.end))} is only part of a field's name."
+    text += f" Did you mean {' or '.join(map(quoted, labels))}?"
+    before, after = (
+        sentence.text[: sentence.tokens[piece.start].start],
+        sentence.text[sentence.tokens[piece.end - 1].end :],
+    )
+    return Problem(text, f"{before}{labels[0]}{after}" if len(labels) == 1 else "", text)
 
 
 def _first_person(sentence: Sentence) -> str | None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from agent.lexicon import roles
 from agent.lexicon.english import english
+from agent.lexicon.tokens import Token
 from agent.planner.chart import Edge
 from agent.planner.lattice import HINTS, Sentence
 from agent.planner.meanings import Text
@@ -48,8 +49,33 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
                 opens_with_known_word=start in grammar and first.text.islower(),
                 is_email=end == start + 1 and first.kind == "address" and "://" not in text,
                 has_small_words=any(token.text in english().function_words for token in tokens[start:end]),
+                may_run_on=_holds_remark(tokens[start:end]) or _is_cut_short(sentence, end),
+                before_to=end < len(tokens) and english().is_a(tokens[end].word, "to"),
+                is_open=last.word not in english().legal_forms,
             )
             yield Edge(start, end, "TEXT", value, ("free_text", *sorted(features)))
+
+
+def _holds_remark(tokens: Sequence[Token]) -> bool:
+    """Whether a function word follows the first, other than one that joins on a proper name: "Bank of Spain"."""
+    for at, token in enumerate(tokens[1:], 1):
+        rest = tokens[at + 1 :]
+        if token.word in ("of", "with", "&") and rest and all(each.text[0].isupper() for each in rest):
+            continue
+        if token.word in ("'s", "(", ")") or (token.text == "," and rest and rest[0].word in english().legal_forms):
+            continue
+        is_initials = token.text.isupper() and len(token.text) <= 2 and not rest
+        if not is_initials and (token.word in english().function_words or token.word in english().remark_words):
+            return True
+    return False
+
+
+def _is_cut_short(sentence: Sentence, end: int) -> bool:
+    """Whether the word after a text may be its last: "Members Only", "Stand still"."""
+    if end == len(sentence.tokens) or sentence.tokens[end].kind != "word":
+        return False
+    following = {span.category for span in sentence.general if span.start == end}
+    return sentence.tokens[end].text.istitle() or ("filler" in following and "courtesy" not in following)
 
 
 def _signs(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[tuple[int, int, str]]:
@@ -60,9 +86,12 @@ def _signs(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[
     for span in spans:
         # A capital makes a word part of a name: Blue Door Cafe.
         lower = tokens[span.start].text.islower()
-        if span.category == "FIELD" and lower and not span.value.route and "fit_part" not in span.features:
+        if span.category == "FIELD" and not span.value.route and "fit_part" not in span.features:
             is_joined = span.start and english().is_a(tokens[span.start - 1].word, "with", "and", "comma")
-            yield span.start, span.end + (not is_joined), "text_holds_field"
+            if lower or is_joined:
+                yield span.start, span.end + (not is_joined), "text_holds_field"
+        if span.category == "MEASURING" and lower:
+            yield span.start, span.end + 1, "text_holds_field"
         is_state = span.category == "VALUE" and span.value.kind == "listed" and not span.value.attribute.route
         is_date = span.category == "DATE" and has_dates and (lower or tokens[span.start].kind == "code")
         if (is_state and lower) or is_date or (span.category == "NUMBER" and span.value.unit == "money"):

@@ -7,7 +7,7 @@ from functools import cached_property
 from agent.lexicon import roles
 from agent.lexicon.english import english
 from agent.lexicon.names import Mention, Sense, core_words, lexicon
-from agent.lexicon.tokens import Token, stem, tokenize
+from agent.lexicon.tokens import Token, key_of, name_words, stem, tokenize
 from agent.planner.chart import Edge, Features
 from agent.planner.filters import happened, negated, one_of, opposite, truth
 from agent.planner.meanings import Attribute, Selection, Value
@@ -100,7 +100,10 @@ class Sentence:
 
 def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     """The spans of general English and of the view's names, read as being about the scope's entity."""
-    spans = list(sentence.general)
+    spans = [
+        span._replace(features=("loose_noun",)) if _is_measure_as_noun(sentence, span) else span
+        for span in sentence.general
+    ]
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
     if not sentence.nouns:
@@ -112,6 +115,23 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
             if position not in listed:
                 spans += _opposite_spans(scope, position, token.word)
     return spans
+
+
+def _is_measure_as_noun(sentence: Sentence, span: Edge) -> bool:
+    """Products "that cost 5" have that price, but those "with cost 5" may have a cost as well as a price."""
+    if span.category != "MEASURING" or sentence.tokens[span.start].key not in english().loose_nouns:
+        return False
+    if not span.start:
+        return True
+    word, before = sentence.tokens[span.start], sentence.tokens[span.start - 1]
+    if span.start - 1 in sentence.nouns:
+        # A verb agrees with its subject: "product cost over 5" has none.
+        return before.key == before.word and word.key == word.word and span.end not in sentence.endings
+    leads_noun = english().is_a(before.word, "with", "that", "article", "at", "and", "or", "comma", "possessive")
+    sets_amount = word.key == word.word and any(
+        s.category == "NUMBER" and s.start == span.end for s in sentence.general
+    )
+    return (leads_noun or sets_amount) and not english().is_a(before.word, "relative")
 
 
 def stored_spans(sentence: Sentence, scope: Scope, found: Iterable[Found], unknown: set[int]) -> Iterator[Edge]:
@@ -169,6 +189,16 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
         # "Order date" names its own route.
         spelled_out = end - start > 1 and first.key == entity.noun() and route.count(".") == 1
         features = (*fit, *(("route_in_name",) if spelled_out else _hops(route, "hop_field")))
+        label = name_words(attribute.field.label)
+        if sense.value is None and sense.fit in ("head", "part") and not attribute.reference:
+            stands_alone = label[-1] in english().roles["self_standing"] and sense.fit == "head"
+            attribute = replace(attribute, is_fragment=not stands_alone)
+        if (
+            sense.fit in ("synonym", "part")
+            and last.key in english().loose_nouns
+            and last.key not in map(key_of, label)
+        ):
+            features += ("loose_noun",)
         if state := _state(attribute, sense):
             state = replace(state, verbal=english().is_participle(last.word), plural=last.key != last.word)
             yield Edge(start, end, "VALUE", state, features)

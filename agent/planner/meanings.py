@@ -58,6 +58,12 @@ class Text:
     opens_with_known_word: bool = False
     has_small_words: bool = False
     is_email: bool = False
+    # As a value to be saved, it may hold part of the request, or have lost its own last word.
+    may_run_on: bool = False
+    # "To" follows it, as it does a record that is being moved.
+    before_to: bool = False
+    # A preposition after it could still be part of it: "Made in Italy", but not "Foo Ltd in Italy".
+    is_open: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,8 @@ class Attribute:
     is_noun: bool = True
     # The fields that it stands for when shown: "name" for a first and a last name.
     together: tuple[str, ...] = ()
+    # It was named by a piece of its name, which is enough to ask about it but not to fill it.
+    is_fragment: bool = False
 
     @property
     def path(self) -> str:
@@ -120,6 +128,8 @@ class Predicate:
     verbal: bool = False
     # Its field was not named, so after a participle it may be about that verb: "closed in May", "closed by Ann".
     loose: bool = False
+    # It holds a verb, to which a later date may belong: "shipped to Spain".
+    has_verb: bool = False
 
 
 @dataclass(frozen=True)
@@ -147,7 +157,7 @@ class Selection:
     # The order came from a bare "by", which may also ask for groups.
     bare_order: bool = False
     verbal: bool = False
-    loose: bool = False
+    has_verb: bool = False
 
 
 @dataclass(frozen=True)
@@ -176,3 +186,5 @@ class Edit:
     sort: tuple[Sort, ...] = ()
     limit: int | None = None
     one: bool = False
+    # Its last words so far are a name that could go on.
+    ends_open: bool = False

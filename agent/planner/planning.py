@@ -7,10 +7,10 @@ from agent.messages import Choice, ToolCall
 from agent.planner import diagnosis
 from agent.planner.chart import TooInvolvedError
 from agent.planner.lattice import Sentence
-from agent.planner.proposals import proposals
+from agent.planner.proposals import namesake, proposals
 from agent.planner.readings import Search
 from agent.planner.scoring import MOST_CHOICES
-from records.errors import RefusedError
+from records.errors import RefusedError, quoted
 from records.query import Filter
 from records.schema import Entity
 from records.view import View
@@ -58,9 +58,15 @@ def narrowing(sentence: Sentence, entity: Entity) -> Filter | None:
 
 def _decide(view: View, search: Search) -> ToolCall | Reply:
     choices, is_all = _choices(view, search)
-    if len(choices) == 1 and is_all and search.readings[0].is_sure:
+    best = search.readings[0]
+    existing = namesake(view, best) if best.creates else None
+    if len(choices) == 1 and is_all and best.is_sure and not existing:
         return choices[0].call
     question = "Did you mean this?" if len(choices) == 1 else "Which do you mean?"
+    if existing:
+        question = f"The {best.entity.noun()} {quoted(existing)} already exists. Do you want to create another?"
+    elif best.creates and "free_text" in best.features:
+        question += " Put a name or value in quotes to have it taken as typed."
     if len(choices) > MOST_CHOICES:
         question += " If it is none of these, ask again and be more specific."
     return Reply(question, tuple(choices[:MOST_CHOICES]))

@@ -14,7 +14,7 @@ from models import jsontext
 from records.change import MAX_RECORDS
 from records.errors import DeniedError, InvalidError, NotFoundError, listed, quoted
 from records.names import in_sentence
-from records.query import Condition, Filter, Query
+from records.query import Condition, Filter, Query, all_of
 from records.query_json import filter_json, query_arguments
 from records.schema import Entity, Field, Operation, Record
 from records.view import View
@@ -78,6 +78,17 @@ def _check_complete(view: View, entity: Entity, edit: Edit) -> None:
     if not given:
         labels = [label_of(entity, field) for field in fillable if not field.is_json]
         raise InvalidError(f"Say what the new {entity.noun()} should hold. Its fields are: {listed(labels)}.")
+
+
+def namesake(view: View, reading: Reading) -> str | None:
+    """The title of a record that already has the name which a create would give."""
+    entity, given = reading.entity, dict(reading.meaning.assignments)
+    tests = [
+        Condition(field.name, "eq", given[field.name]) for field in roles.name_fields(entity) if given.get(field.name)
+    ]
+    if not tests or "read" not in entity.operations:
+        return None
+    return next(map(entity.title, view.run(Query(entity.name, all_of(*tests), limit=1)).items), None)
 
 
 def label_of(entity: Entity, field: Field) -> str:

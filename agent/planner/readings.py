@@ -41,13 +41,14 @@ class Reading:
         return self.score > scorer().abstain
 
     @property
+    def creates(self) -> bool:
+        return isinstance(self.meaning, Edit) and self.meaning.operation == "create"
+
+    @property
     def is_final(self) -> bool:
         """Whether no stored value could improve on it."""
-        creates_from_text = isinstance(self.meaning, Edit) and self.meaning.operation == "create"
         return (
-            self.is_sure
-            and "unverified" not in self.features
-            and not (creates_from_text and "free_text" in self.features)
+            self.is_sure and "unverified" not in self.features and not (self.creates and "free_text" in self.features)
         )
 
 
@@ -173,7 +174,11 @@ class Search:
 
     @property
     def contenders(self) -> list[Reading]:
-        """The best reading, and those within the margin of it."""
+        """The best reading, and those within the margin of it. A create in doubt is shown with its other splits."""
+        if self.readings and self.readings[0].creates and not self.readings[0].is_sure:
+            best, *others = self.readings
+            splits = (each for each in others if each.creates and each.entity == best.entity)
+            return [best, *(each for each in splits if "text_ends_in_small_word" not in each.features)]
         return [each for each in self.readings if self.readings[0].score - each.score < scorer().margin]
 
 

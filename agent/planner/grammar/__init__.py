@@ -7,8 +7,15 @@ REQUEST    a `Query` or an `Edit`; a NARROWING is a filter for a change already 
 """
 
 from agent.planner.chart import Grammar
-from agent.planner.grammar import changes, comparisons, creations, idioms, predicates, questions, sets
+from agent.planner.grammar import changes, comparisons, creations, idioms, predicates, questions, sets, verbs
 
 GRAMMAR = Grammar(
-    comparisons.rules, predicates.rules, idioms.rules, sets.rules, questions.rules, changes.rules, creations.rules
+    comparisons.rules,
+    predicates.rules,
+    verbs.rules,
+    idioms.rules,
+    sets.rules,
+    questions.rules,
+    changes.rules,
+    creations.rules,
 )

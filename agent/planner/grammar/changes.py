@@ -50,6 +50,8 @@ def merged(earlier: Assignments, later: Assignments | None) -> Assignments | Non
 def assigned(scope: Scope, attribute: Attribute, given: Given) -> Assignments | None:
     """None unless the value has the field's type."""
     field = attribute.field
+    if attribute.is_fragment:
+        return None
     if attribute.route or field.is_json:
         return None if attribute.route or given is not Word.NOTHING else ((field.name, None),)
     if given is Word.NOTHING:
@@ -95,7 +97,7 @@ def _referred(scope: Scope, attribute: Attribute, given: Given) -> Referred | No
 def state(scope: Scope, value: Value) -> Assignments | None:
     """What makes a record pass the value's test, where just one value does."""
     attribute, field = value.attribute, value.attribute.field
-    if attribute.route or value.kind == "name" or field.is_list:
+    if attribute.route or attribute.is_fragment or value.kind == "name" or field.is_list:
         return None
     if not field.values and value.kind == "listed":
         if field.type not in ("boolean", "integer") or attribute.reference:
@@ -146,7 +148,12 @@ def _detail(scope: Scope, attribute: Attribute, given: Given) -> Assignments | N
 @rules.rule("TEXT_DETAIL", "their? FIELD is|of|to|equals TEXT", "field_named")
 @rules.rule("TEXT_DETAIL", "their? FIELD TEXT")
 def _text_detail(scope: Scope, attribute: Attribute, text: Text) -> Scored:
-    return scored(assigned(scope, attribute, text), *["text_opens_with_known_word"] * text.opens_with_known_word)
+    doubts = ["text_opens_with_known_word"] * text.opens_with_known_word + run_on(text)
+    return scored(assigned(scope, attribute, text), *doubts)
+
+
+def run_on(text: Text) -> list[str]:
+    return ["text_may_run_on"] * (text.may_run_on and not text.exact)
 
 
 @rules.rule("MORE", "comma? and|comma set? it? as? SETTING|STATE MORE?")
@@ -276,7 +283,7 @@ def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Scor
 
 @rules.rule("REQUEST", "ADJUST FIELD of RECORDS by NUMBER")
 def _adjust(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Scored | None:
-    if attribute.route or attribute.field not in roles.measures(scope.entity):
+    if attribute.route or attribute.is_fragment or attribute.field not in roles.measures(scope.entity):
         return None
     amount = number.value if way == "up" else -number.value
     how = Adjustment("multiply", 1 + amount / Decimal(100)) if number.unit == "percent" else Adjustment("add", amount)

@@ -1,9 +1,11 @@
 """New records, as `Edit` values."""
 
+from dataclasses import replace
+
 from agent.lexicon import roles
 from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.grammar.changes import assigned, merged, naming, state
+from agent.planner.grammar.changes import assigned, merged, naming, run_on, state
 from agent.planner.meanings import Assignments, Attribute, Edit, Number, Selection, Text, Value
 from agent.planner.scope import Scope
 
@@ -25,16 +27,23 @@ def _joint(scope: Scope) -> bool:
 
 # Free text or a bare state may be the end of a title, unless something parts it from that: "called Shop closed".
 @rules.rule("NEW", "NEW joint? DETAIL", settles="doubt_bare_name")
-@rules.rule("NEW", "NEW joint STATE|TEXT_DETAIL", settles="doubt_bare_name")
+@rules.rule("NEW", "NEW joint STATE|TEXT_DETAIL|PHRASE", settles="doubt_bare_name")
 @rules.rule("NEW", "NEW STATE|TEXT_DETAIL", "unparted_detail")
 def _detailed(scope: Scope, edit: Edit, detail: Assignments | None) -> Edit | None:
     assignments = merged(edit.assignments, detail)
     return Edit("create", assignments) if assignments else None
 
 
+@rules.rule("NEW", "NEW PHRASE", settles="doubt_bare_name")
+def _with_phrase(scope: Scope, edit: Edit, detail: Assignments) -> Scored:
+    """A phrase names no field, so it may as well be the end of the name: "Made in Italy"."""
+    return scored(_detailed(scope, edit, detail), *["splits_name"] * edit.ends_open)
+
+
 @rules.rule("NEW", "NEW comma? called|colon|topic TEXT", settles="doubt_no_verb")
-def _called(scope: Scope, edit: Edit, text: Text) -> Edit | None:
-    return _detailed(scope, edit, naming(scope, text))
+def _called(scope: Scope, edit: Edit, text: Text) -> Scored:
+    named = _detailed(scope, edit, naming(scope, text))
+    return scored(named and replace(named, ends_open=text.is_open and not text.exact), *run_on(text))
 
 
 @rules.rule("NEW", "create new? STATE? ENTITY TEXT", "no_preposition")
@@ -43,9 +52,10 @@ def _named(scope: Scope, one: Assignments | None, noun: Selection, text: Text) -
     if edit is None or text.opens_with_known_word or text.is_email:
         return None
     # "Add product Chai to order 7" names nothing new, and "create a customer report" no customer.
-    doubts = ["text_holds_known_word"] * text.has_small_words
+    named, own = _called(scope, edit, text)
+    doubts = [*own] or ["text_holds_known_word"] * (text.has_small_words or text.before_to)
     doubts += ["doubt_bare_name"] * (text.text.islower() and not text.exact)
-    return scored(_called(scope, edit, text), *doubts)
+    return scored(named, *doubts)
 
 
 @rules.rule("NEW", "create TEXT as new? ENTITY")
@@ -60,7 +70,7 @@ def _address(scope: Scope, text: Text) -> list[Assignments | None]:
 
 
 @rules.rule("DETAIL", "FIELD_DETAIL")
-@rules.rule("DETAIL", "in|as STATE")
+@rules.rule("PHRASE", "in|as STATE")
 @rules.rule("DETAIL", "assigned OWNER")
 def _same(scope: Scope, assignments: Assignments) -> Assignments:
     return assignments
@@ -81,7 +91,7 @@ def _money(scope: Scope, number: Number) -> list[Assignments | None]:
     return _measure(scope, "amount", number) if number.unit == "money" else []
 
 
-@rules.rule("DETAIL", "for VALUE", settles="hop")
+@rules.rule("PHRASE", "for VALUE", settles="hop")
 def _for(scope: Scope, value: Value) -> list[Assignments | None]:
     holders = [scope.own(scope.entity.fields[each.field]) for each in scope.entity.references.values()]
     return [assigned(scope, each, value) for each in holders]
@@ -94,7 +104,7 @@ def _place(scope: Scope, text: Text) -> list[Assignments | None]:
     return [assigned(scope, scope.own(field), text) for field in places] if text.plain else []
 
 
-@rules.rule("DETAIL", "in VALUE comma VALUE", settles="stored_fact")
+@rules.rule("PHRASE", "in VALUE comma VALUE", settles="stored_fact")
 def _two_places(scope: Scope, one: Value, other: Value) -> Assignments | None:
     first = state(scope, one)
     return first and merged(first, state(scope, other))
@@ -102,4 +112,4 @@ def _two_places(scope: Scope, one: Value, other: Value) -> Assignments | None:
 
 @rules.rule("REQUEST", "NEW")
 def _create(scope: Scope, edit: Edit) -> Edit:
-    return edit
+    return replace(edit, ends_open=False)

@@ -146,7 +146,8 @@ def _field_not_value(scope: Scope, attribute: Attribute, value: Value) -> Predic
 def _verb_value(scope: Scope, stem: str, value: Value) -> Predicate | None:
     """ "Shipped to Germany" is about a field with ship in its name."""
     words = name_words(scope.view.path(scope.entity.name, value.attribute.path).label)
-    return Predicate(value.filter) if any(word.startswith(stem.removesuffix("i")) for word in words) else None
+    fits = any(word.startswith(stem.removesuffix("i")) for word in words)
+    return Predicate(value.filter, has_verb=True) if fits else None
 
 
 @rules.rule("ADJECTIVE", "at|under? FIELD is|called? VALUE possessive?", "field_named", settles="hop")
@@ -354,7 +355,9 @@ def _not(scope: Scope, predicate: Predicate) -> Predicate | None:
     if filter_ is None:
         return None
     own = scope.entity.fields.get(filter_.path) if isinstance(filter_, Condition) else None
-    return Predicate(negated(filter_, scope.own(own) if own else None), verbal=predicate.verbal)
+    return Predicate(
+        negated(filter_, scope.own(own) if own else None), verbal=predicate.verbal, has_verb=predicate.has_verb
+    )
 
 
 @rules.rule("ADJECTIVE", "ADJECTIVE or ADJECTIVE", "alternatives")

@@ -6,6 +6,7 @@ from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.filters import conditions_in, conjuncts, contradict, members, negated
 from agent.planner.grammar.predicates import created, keyed, measured
+from agent.planner.grammar.verbs import tests_date
 from agent.planner.meanings import Attribute, Number, Predicate, Rank, Selection, Value
 from agent.planner.scope import Scope
 from records.query import Condition, Filter, Sort, all_of
@@ -126,9 +127,9 @@ def _such_that(scope: Scope, selection: Selection, predicate: Predicate) -> Scor
     narrowed = _narrowed(scope, selection, predicate)
     if narrowed is None:
         return None
-    return scored(
-        replace(narrowed, verbal=predicate.verbal), *["loose_after_verb"] * (selection.verbal and predicate.loose)
-    )
+    is_doubtful = predicate.loose and (selection.verbal or (selection.has_verb and tests_date(scope, predicate)))
+    has_verb = selection.has_verb or predicate.has_verb or predicate.verbal
+    return scored(replace(narrowed, verbal=predicate.verbal, has_verb=has_verb), *["loose_after_verb"] * is_doubtful)
 
 
 @rules.rule("SET", "SET comma? but links? PREDICATE", "after_but")
@@ -334,7 +335,7 @@ def _with_their(scope: Scope, selection: Selection, attributes: Attributes) -> S
 def _settled(scope: Scope, selection: Selection) -> list[Scored]:
     rank = selection.rank
     limit = selection.limit or (1 if selection.superlative and selection.singular else None)
-    selection = replace(selection, limit=limit, rank=None, verbal=False)
+    selection = replace(selection, limit=limit, rank=None, verbal=False, has_verb=False)
     if rank is None:
         return [scored(selection)]
     return [

@@ -90,7 +90,11 @@ def test_a_name_that_fits_several_records_asks_which(still, planned):
     ("request_", "values"),
     [
         ("create a ticket called Follow up with Acme", {"subject": "Follow up with Acme"}),
-        ("new ticket: Lift is stuck", {"subject": "Lift is stuck"}),
+        ("new ticket: Lift stuck", {"subject": "Lift stuck"}),
+        ("add a customer called 'Made in Germany'", {"name": "Made in Germany"}),
+        ("add a customer called Foo, in Germany", {"name": "Foo", "country": "Germany"}),
+        ("add a customer called Foo, Inc.", {"name": "Foo, Inc."}),
+        ("add a customer called Joe's Diner please", {"name": "Joe's Diner"}),
         ("open a high priority ticket 'Door is open'", {"priority": "high", "subject": "Door is open"}),
         ("add a customer named Bank of Germany", {"name": "Bank of Germany"}),
         ("add a customer named Grand Hotel", {"name": "Grand Hotel"}),
@@ -118,6 +122,18 @@ def test_a_create_keeps_the_words_as_typed(planned, request_, values):
         "create a ticket called Prepare quote for Acme Corp",
         "add product Chai to order 7",
         "new order for Acme",
+        "add product Fizz to stock 7",
+        "add a customer named Zed if it does not exist",
+        "add a customer named Zed unless it exists",
+        "add a customer named Zed asap",
+        "add a product named Zed tomorrow",
+        "add a customer named Zed and Yon",
+        "add a customer named Test without email",
+        "add a customer named Zed with city Oslo if possible",
+        "add a customer named Zed with limit 5",
+        "add a product called Fizz with cost 3",
+        "add a product called Fizz cost 3",
+        "new ticket: Lift is stuck",
         "add 3 customers",
         "create a customer report",
         "add ticket asap",
@@ -129,6 +145,39 @@ def test_a_create_keeps_the_words_as_typed(planned, request_, values):
 )
 def test_a_doubtful_write_is_never_made(planned, request_):
     assert isinstance(planned(request_), Reply)
+
+
+@pytest.mark.parametrize(
+    ("request_", "splits"),
+    [
+        (
+            "add a customer called Made in Germany",
+            [{"name": "Made", "country": "Germany"}, {"name": "Made in Germany"}],
+        ),
+        ("add a customer called Members Only", [{"name": "Members"}, {"name": "Members Only"}]),
+    ],
+)
+def test_a_name_that_splits_two_ways_is_offered_in_both(planned, request_, splits):
+    assert [choice.call.arguments for choice in planned(request_).choices] == splits
+
+
+@pytest.mark.parametrize(
+    "request_", ["add product Chai", "create a product called chai", 'add product "Chai", price 3']
+)
+def test_a_second_record_of_one_name_is_offered(planned, request_):
+    reply = planned(request_)
+    assert reply.text == 'The product "Chai" already exists. Do you want to create another?'
+    assert reply.choices[0].call.name == "create_product"
+
+
+def test_a_namesake_out_of_reach_is_not_revealed(still, planned):
+    assert planned("create a ticket called Door code", still.agent) == ("create_ticket", {"subject": "Door code"})
+
+
+def test_a_piece_of_a_name_fills_no_field_until_it_is_confirmed(still, planned):
+    reply = planned("set the credit of Acme to 5")
+    assert reply.text == '"credit" is only part of a field\'s name. Did you mean "credit limit"?'
+    assert [choice.call.arguments for choice in reply.choices] == [{"uuid": still.uuids["acme"], "credit_limit": 5}]
 
 
 @pytest.mark.parametrize(

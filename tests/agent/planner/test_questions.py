@@ -49,6 +49,15 @@ READINGS = {
     "orders where status is not shipped": "orders where status is not shipped",
     "orders with no shipped date": "orders where shipped date is empty",
     "orders shipped last month": "orders where shipped date is last month",
+    "orders shipped to Acme in 2025": "orders where customer name is Acme Corp and shipped date is in 2025",
+    "orders shipped to Acme with freight over 5 before 2025": (
+        "orders where customer name is Acme Corp and freight is over 5 and shipped date is before 2025"
+    ),
+    "orders sent to Acme in 2025": "orders where customer name is Acme Corp and shipped date is in 2025",
+    "orders placed by Acme in 2025": "orders where customer name is Acme Corp and order date is in 2025",
+    "customers who joined from Berlin in 2025": "customers where city is Berlin and signup date is in 2025",
+    "products that cost over 20": "products where unit price is over 20",
+    "which products cost over 20": "products where unit price is over 20",
     "orders in the last 2 years": "orders where order date is in the last 2 years",
     "orders placed more than 30 days ago": "orders where order date is before 30 days ago",
     "orders since 3 March": "orders where order date is on or after 3 Mar 2026",
@@ -188,3 +197,18 @@ def test_any_words_get_a_reply_or_a_call_that_runs(still, words):
         assert outcome.text
     else:
         assert run_tool(toolbox(view.shape)[outcome.name], view, outcome.arguments)["success"]
+
+
+@pytest.mark.parametrize(
+    ("question", "offered"),
+    [
+        ("products with cost over 20", "unit price is over 20"),
+        ("products where cost > 20", "unit price is over 20"),
+        ("orders with amount over 20", "total is over 20"),
+        ("orders cancelled by Acme in 2025", "order date is in 2025"),
+    ],
+)
+def test_a_field_that_the_words_only_suggest_is_offered(planned, question, offered):
+    reply = planned(question)
+    assert reply.text == "Did you mean this?"
+    assert offered in reply.choices[0].label

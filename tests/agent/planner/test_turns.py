@@ -65,8 +65,42 @@ def test_a_note_that_is_not_understood_changes_nothing(firm):
     assert closed(firm) == []
 
 
+def test_a_note_that_matches_nothing_is_not_used(firm):
+    again = firm.admin.confirm(firm.admin.chat("close all open tickets"), user_message="only those from March")
+    assert "is in March 2026. None of these tickets match that" in again["response"]
+    assert len(again["confirmation"]["affected_records"]) == 3
+    assert closed(firm) == []
+
+
+@pytest.mark.parametrize("word", ["yes", "OK", "approve", "Yes, please!"])
+def test_a_typed_yes_proposes_the_change_again(firm, word):
+    session = firm.admin.chat("close ticket 7")["session_id"]
+    again = firm.admin.chat(word, session_id=session)
+    assert "Only the Approve button" in again["response"]
+    assert closed(firm) == []
+    firm.admin.confirm(again)
+    assert closed(firm) == [7]
+
+
+@pytest.mark.parametrize("word", ["no", "cancel", "never mind"])
+def test_a_typed_no_drops_the_change(firm, word):
+    session = firm.admin.chat("close ticket 7")["session_id"]
+    reply = firm.admin.chat(word, session_id=session)
+    assert "Only the Approve button" in reply["response"]
+    assert not reply.get("confirmation")
+    assert "No change is waiting" in firm.admin.chat("yes", session_id=session)["response"]
+    assert closed(firm) == []
+
+
+def test_a_create_states_what_was_saved(firm):
+    assert firm.admin.chat("create a ticket for Acme called Lift with refund 5")["response"] == (
+        'Created ticket "Lift". Status: open. Priority: normal. Refund: 5.00. Customer: Acme Corp.'
+    )
+
+
 def test_ignored_fields_and_failures_are_reported(firm):
     assert firm.agent.chat("create a ticket called Lift with refund 5")["response"] == (
-        'Created ticket "Lift". You cannot set refund, so it was left out.'
+        'Created ticket "Lift". Status: open. Priority: normal. Assignee: agent@example.com. '
+        "You cannot set refund, so it was left out."
     )
     assert "nothing to update" in firm.admin.chat("reopen ticket 7")["response"]
