@@ -9,14 +9,15 @@ import inflection
 DEFAULT_NAMESPACE = "default"
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?!.s(?![a-z]))")
+_NO_BREAK_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ")
 _ACRONYMS = {"id": "ID", "uuid": "UUID", "url": "URL", "sku": "SKU", "vat": "VAT"}
 
 
 def fold(text: str) -> str:
-    """The form in which text compares: without case in any script, and however accents were typed."""
+    """The form in which text compares: without case in any script, and however accents and spaces were typed."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold()).translate(_NO_BREAK_SPACES)
 
 
 def snake_case(name: str) -> str:

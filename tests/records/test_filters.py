@@ -201,3 +201,10 @@ def test_pages_neither_repeat_nor_skip_among_ties(items, askers):
     pages = [search(askers[0][0], sort=sort, limit=40, offset=offset) for offset in range(0, 200, 40)]
     assert sorted(code for codes, _ in pages for code in codes) == sorted(row["code"] for row in items)
     assert {total for _, total in pages} == {150}
+
+
+@pytest.mark.both_databases
+def test_a_no_break_space_is_kept_and_matches_a_plain_one(shop):
+    shop.admin.create("customer", {"name": "Alder\u00a0Lodge"})
+    [found] = shop.admin.invoke("search_customer", filters={"name": "alder lodge"})["items"]
+    assert found["name"] == "Alder\u00a0Lodge"
