@@ -9,7 +9,7 @@ from files.plans import Plan
 from records.document import ReferenceDocument, SchemaDocument
 from records.errors import quoted
 from records.loading import Loader
-from records.names import DEFAULT_NAMESPACE, singular, snake_case
+from records.names import DEFAULT_NAMESPACE, namespace_of, singular, snake_case
 
 _JOINABLE = ("string", "integer")
 # Words in a file's name that say nothing of what its rows are.
@@ -146,7 +146,7 @@ def _may_join(holder: End, key: End, links: Sequence[Link]) -> bool:
         return False
     if not holder.is_new:
         # A stored field keeps its type, and an app in another namespace is not this import's to change.
-        return key.is_new and holder.type == key.type and _namespace(holder) == _namespace(key)
+        return key.is_new and holder.type == key.type and namespace_of(holder.entity) == namespace_of(key.entity)
     # Whole numbers can become text to match a key, unless other fields match them as they are.
     return holder.type == key.type or (key.type == "string" and not any(link.key == holder for link in links))
 
@@ -181,7 +181,3 @@ def _shares_name(holder: End, key: End) -> bool:
 def _stem(field: str) -> str:
     name = snake_case(field)
     return name.rpartition("_")[0] or name if is_key(name) else name
-
-
-def _namespace(end: End) -> str:
-    return end.entity.rpartition(":")[0]

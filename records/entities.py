@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from records.document import MAX_FIELDS, AttributeDocument, ReferenceDocument, SchemaDocument
 from records.errors import InvalidError, LimitError, RefusedError, quoted
-from records.names import DEFAULT_NAMESPACE, fold, label_for, snake_case
+from records.names import fold, label_for, namespace_of, snake_case
 from records.schema import Entity, Field, Operation, Reference, find_entity
 from records.values import coerce, coerce_one
 
@@ -21,14 +21,14 @@ _STAMPS = (
 
 def qualified(schema: SchemaDocument, *scopes: Collection[str]) -> SchemaDocument:
     """The schema with every entity that it names spelled so that no later schema can capture the name."""
-    neighbours = [name for name in scopes[-1] if _namespace(name) == schema.namespace]
+    neighbours = [name for name in scopes[-1] if namespace_of(name) == schema.namespace]
 
     def spelled(name: str) -> str:
         try:
             found = find_entity(name, neighbours, *scopes)
         except RefusedError as error:
             raise InvalidError(f"In schema {schema.entity}: {error}") from error
-        return name if found in neighbours else f"{_namespace(found)}:{found.rpartition(':')[2]}"
+        return name if found in neighbours else f"{namespace_of(found)}:{found.rpartition(':')[2]}"
 
     changes: dict[str, object] = {}
     if schema.parent_type != "tenant":
@@ -64,10 +64,6 @@ def build_entities(schemas: Collection[SchemaDocument]) -> dict[str, Entity]:
             key = replace(target.fields[reference.to], unique=True)
             entities[target.name] = replace(target, fields={**target.fields, key.name: key})
     return entities
-
-
-def _namespace(entity: str) -> str:
-    return entity.rpartition(":")[0] or DEFAULT_NAMESPACE
 
 
 def _declared_fields(schema: SchemaDocument) -> dict[str, Field]:

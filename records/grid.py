@@ -1,9 +1,9 @@
 """Records laid out for a person: the columns worth showing, and each value in words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from records.query import Condition, Filter, Query
+from records.query import Condition, Query, Sort, conditions_in
 from records.schema import Entity, Path, Record
 from records.view import View
 from records.wording import show
@@ -52,7 +52,8 @@ def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | 
 def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | None) -> list[str]:
     fields = entity.fields
     ordinary = [name for name, field in fields.items() if not field.automatic]
-    about = [name for name in (*(each.path for each in query.sort), *_paths(query.filter)) if name != "uuid"]
+    tested: list[Sort | Condition] = [*query.sort, *conditions_in(query.filter)]
+    about = [each.path for each in tested if each.path != "uuid"]
     leading = [*entity.title_fields, *(name for name in about if name in fields)]
     if most is None:
         return list(dict.fromkeys([*entity.title_fields, *ordinary, *leading])) or ["uuid"]
@@ -62,14 +63,6 @@ def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | N
         if fields[name].type not in ("text", "json") and any(item.get(name) is not None for item in items)
     ]
     return list(dict.fromkeys([*leading, *brief]))[: max(most, len(set(leading)))] or ["uuid"]
-
-
-def _paths(filter_: Filter | None) -> Collection[str]:
-    if filter_ is None:
-        return ()
-    if isinstance(filter_, Condition):
-        return (filter_.path,)
-    return [path for each in filter_.conditions for path in _paths(each)]
 
 
 def _column(view: View, name: str, path: Path, values: Sequence[object]) -> tuple[Column, list[str]]:

@@ -86,8 +86,7 @@ class Integrity:
             if not self._connection.scalar(sa.select(sa.exists().where(self._guard.in_tenant(storage.table), refers))):
                 continue
             blocked = True
-            visible = self._guard.shape.entities.get(source.name)
-            if visible and "read" in visible.operations and reference.name in visible.references:
+            if visible := self._guard.shape.seen_referring(source.name, reference):
                 rows = Rows(self._guard, self._connection, source.name)
                 if count := self._connection.scalar(rows.select([sa.func.count()], refers)):
                     seen.append(visible.counted(count))

@@ -52,3 +52,7 @@ def plural(noun: str) -> str:
 
 def entity_name(namespace: str, type_: str) -> str:
     return type_ if namespace == DEFAULT_NAMESPACE else f"{namespace}:{type_}"
+
+
+def namespace_of(entity: str) -> str:
+    return entity.rpartition(":")[0] or DEFAULT_NAMESPACE

@@ -9,7 +9,7 @@ from records.entities import ALL_OPERATIONS
 from records.errors import InvalidError, RefusedError
 from records.names import entity_name
 from records.principal import BUILT_IN_ATTRIBUTES, DOMAIN_ADMIN
-from records.schema import Entity, Field, Operation, Path, follow
+from records.schema import Entity, Field, Operation, Path, Reference, follow
 
 _DEFAULT_ACCESS: dict[str, frozenset[Operation]] = {
     "none": frozenset(),
@@ -64,6 +64,15 @@ class Shape:
 
     entities: Mapping[str, Entity]
     grants: Mapping[str, Grant]
+
+    def has_namesake(self, entity: Entity) -> bool:
+        """Whether it takes the namespace to tell this entity from another."""
+        return sum(other.label == entity.label for other in self.entities.values()) > 1
+
+    def seen_referring(self, source: str, reference: Reference) -> Entity | None:
+        """The entity `source`, if this role may read it and see that reference of it."""
+        visible = self.entities.get(source)
+        return visible if visible and "read" in visible.operations and reference.name in visible.references else None
 
 
 def grants_for(role: str, policies: Iterable[PolicyDocument], entities: Mapping[str, Entity]) -> dict[str, Grant]:

@@ -1,5 +1,6 @@
 """`Query`: every read, as one value. It holds names and plain values, which a view checks when it runs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
@@ -66,3 +67,11 @@ class Page:
 def all_of(*filters: Filter | None) -> Filter | None:
     present = tuple(each for each in filters if each is not None)
     return Group("and", present) if len(present) > 1 else next(iter(present), None)
+
+
+def conditions_in(filter_: Filter | None) -> Iterator[Condition]:
+    if isinstance(filter_, Condition):
+        yield filter_
+    elif filter_ is not None:
+        for each in filter_.conditions:
+            yield from conditions_in(each)

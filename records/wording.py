@@ -100,7 +100,7 @@ def describe_change(view: View, change: Change) -> str:
         values = [record.after[name] for record in records if name in record.after]
         new = _named(view, path, values[0]) if values.count(values[0]) == len(values) else "a new value for each"
         old = f" {_named(view, path, records[0].before[name])}" if len(records) == 1 else ""
-        edits.append(f"{_label(path)}{old} → {new}")
+        edits.append(f"{path_label(path)}{old} → {new}")
     return f"{words}: {', '.join(edits)}"
 
 
@@ -108,9 +108,13 @@ def _day(day: date) -> str:
     return f"{day.day} {day:%b} {day.year}"
 
 
-def _label(path: Path) -> str:
-    reference = None if path.steps else path.entity.reference_in(path.field.name)
-    return in_sentence(reference.label if reference else path.label)
+def label_of(entity: Entity, field: Field) -> str:
+    """A field as it reads mid-sentence. One that holds a reference goes by the reference's name."""
+    return in_sentence((entity.reference_in(field.name) or field).label)
+
+
+def path_label(path: Path) -> str:
+    return in_sentence(path.label) if path.steps else label_of(path.entity, path.field)
 
 
 def _named(view: View, path: Path, value: Any) -> str:
@@ -125,7 +129,7 @@ def _named(view: View, path: Path, value: Any) -> str:
 
 
 def _condition(view: View, path: Path, condition: Condition) -> str:
-    label, op, value = _label(path), condition.op, condition.value
+    label, op, value = path_label(path), condition.op, condition.value
     if op == "exists":
         present = coerce_one(Field(op, "boolean", op), value, view.now)
         return f"{label} is {'not empty' if present else 'empty'}"

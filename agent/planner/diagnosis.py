@@ -8,12 +8,12 @@ from agent.lexicon.english import english
 from agent.lexicon.names import entities_named, lexicon
 from agent.planner.chart import Edge
 from agent.planner.lattice import Sentence
-from agent.planner.proposals import label_of
 from agent.planner.readings import MOST_ENTITIES, Attempt
 from agent.planner.spelling import nearest
 from agent.planner.stored import runs
 from records.errors import listed, quoted
 from records.schema import Entity, Field
+from records.wording import label_of
 
 ABILITIES = "I can list, count, filter and sort records, and create, change or delete them."
 MOST_LISTED = 15

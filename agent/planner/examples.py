@@ -44,8 +44,7 @@ def _chosen(view: View) -> list[str]:
 
 
 def _noun(view: View, entity: Entity) -> str:
-    has_namesake = sum(other.label == entity.label for other in view.shape.entities.values()) > 1
-    return f"{entity.namespace} " * has_namesake + entity.noun(2)
+    return f"{entity.namespace} " * view.shape.has_namesake(entity) + entity.noun(2)
 
 
 def _is_answered(view: View, entity: Entity, question: str) -> bool:

@@ -1,6 +1,6 @@
 """Building filters in the form that reads best when it is put into words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +9,6 @@ from agent.planner.meanings import Attribute, Value
 from records.query import Condition, Filter, Group, Operator
 
 _OPPOSITES: dict[Operator, Operator] = {"eq": "ne", "ne": "eq", "in": "not_in", "not_in": "in"}
-
-
-def conditions_in(filter_: Filter | None) -> Iterator[Condition]:
-    if isinstance(filter_, Condition):
-        yield filter_
-    elif filter_ is not None:
-        for each in filter_.conditions:
-            yield from conditions_in(each)
 
 
 def conjuncts(filter_: Filter | None) -> tuple[Filter, ...]:
@@ -51,7 +43,7 @@ def truth(attribute: Attribute, *, holds: bool) -> Condition:
     field = attribute.field
     if field.type == "integer":
         return Condition(attribute.path, "gt", 0) if holds else Condition(attribute.path, "eq", 0)
-    if holds or (not attribute.route and (field.required or field.default is not None)):
+    if holds or _is_never_empty(attribute):
         return Condition(attribute.path, "eq", holds)
     return Condition(attribute.path, "ne", True)
 
@@ -84,8 +76,11 @@ def opposite(value: Value) -> Filter:
         return negated(value.filter, value.attribute)
     past = (*ends[ends.index(given[0]) :], *roles.states(field, "abandoned"))
     before = [each for each in field.values if each not in past]
-    is_never_empty = not value.attribute.route and (field.required or field.default is not None)
-    return one_of(path, before) if before and len(past) > 1 and is_never_empty else negated(one_of(path, past))
+    return (
+        one_of(path, before)
+        if before and len(past) > 1 and _is_never_empty(value.attribute)
+        else negated(one_of(path, past))
+    )
 
 
 def contradict(filters: Sequence[Filter]) -> bool:
@@ -101,3 +96,7 @@ def rerouted(filter_: Filter, route: str) -> Filter:
     if isinstance(filter_, Group):
         return Group(filter_.op, tuple(rerouted(each, route) for each in filter_.conditions))
     return replace(filter_, path=filter_.path.removeprefix(route))
+
+
+def _is_never_empty(attribute: Attribute) -> bool:
+    return not attribute.route and (attribute.field.required or attribute.field.default is not None)

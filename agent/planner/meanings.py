@@ -154,8 +154,6 @@ class Selection:
     named: bool = False
     # The order came from a superlative, so a singular noun means the first record alone.
     superlative: bool = False
-    # The order came from a bare "by", which may also ask for groups.
-    bare_order: bool = False
     verbal: bool = False
     has_verb: bool = False
 

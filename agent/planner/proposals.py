@@ -13,12 +13,11 @@ from agent.tools.crud import tool_name
 from models import jsontext
 from records.change import MAX_RECORDS
 from records.errors import DeniedError, InvalidError, NotFoundError, listed, quoted
-from records.names import in_sentence
 from records.query import Condition, Filter, Query, all_of
 from records.query_json import filter_json, query_arguments
 from records.schema import Entity, Field, Operation, Record
 from records.view import View
-from records.wording import describe_filter, describe_query, show
+from records.wording import describe_filter, describe_query, label_of, path_label, show
 
 # Words for a person, and arguments for the tool.
 Option = tuple[str, Arguments]
@@ -45,17 +44,17 @@ def proposals(view: View, reading: Reading) -> list[Choice]:
                 _targets(view, entity, meaning), _values(view, entity, meaning)
             )
         ]
-    has_namesake = sum(other.label == entity.label for other in view.shape.entities.values()) > 1
     return (
-        [replace(each, label=f"{each.label} (in {entity.namespace})") for each in choices] if has_namesake else choices
+        [replace(each, label=f"{each.label} (in {entity.namespace})") for each in choices]
+        if view.shape.has_namesake(entity)
+        else choices
     )
 
 
 def _search(view: View, entity: Entity, query: Query) -> Choice:
     words = describe_query(view, query)
     if query.select:
-        paths = [view.path(entity.name, path) for path in query.select]
-        labels = [in_sentence(path.label) if path.steps else label_of(entity, path.field) for path in paths]
+        labels = [path_label(view.path(entity.name, path)) for path in query.select]
         words = f"the {listed(labels)} of {words}"
     call = ToolCall(tool_name("search", entity), jsontext.plain(query_arguments(query)))
     return Choice(f"{'List' if query.limit else 'Count'} {words}", call)
@@ -89,10 +88,6 @@ def namesake(view: View, reading: Reading) -> str | None:
     if not tests or "read" not in entity.operations:
         return None
     return next(map(entity.title, view.run(Query(entity.name, all_of(*tests), limit=1)).items), None)
-
-
-def label_of(entity: Entity, field: Field) -> str:
-    return in_sentence((entity.reference_in(field.name) or field).label)
 
 
 def _targets(view: View, entity: Entity, edit: Edit) -> list[Option]:

@@ -111,8 +111,7 @@ class Checks:
             alias = holder.table.alias()
             orphaned = holder.cell(reference.field, alias).key.in_(sa.select(key).where(losing))
             if self._count(alias, self._guard.in_tenant(alias), orphaned):
-                visible = self._guard.shape.entities.get(source.name)
-                known = visible and "read" in visible.operations and reference.name in visible.references
+                known = self._guard.shape.seen_referring(source.name, reference)
                 raise ConflictError(
                     f"{listed(each.name for each in self._stage.sources)} would take away {self._visible.noun(2)} that "
                     f"{source.noun(2) if known else 'other records'} refer to. "

@@ -5,11 +5,11 @@ from typing import Any, cast
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import any_of, conditions_in, members, negated, one_of
+from agent.planner.filters import any_of, members, negated, one_of
 from agent.planner.meanings import Attribute, Duration, Number, Text, When
 from agent.planner.scope import Scope
 from records.periods import period
-from records.query import Condition, Filter, Group, Operator
+from records.query import Condition, Filter, Group, Operator, conditions_in
 
 rules = Grammar()
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from agent.lexicon import roles
 from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import any_of, conditions_in, contradict, happened, members, negated, one_of, opposite, truth
+from agent.planner.filters import any_of, contradict, happened, members, negated, one_of, opposite, truth
 from agent.planner.grammar.comparisons import bound, loose_text, operands
 from agent.planner.meanings import Attribute, Number, Predicate, Text, Value, When
 from agent.planner.scope import Scope
-from records.query import Condition, Filter, Group, all_of
+from records.query import Condition, Filter, Group, all_of, conditions_in
 from records.schema import Entity, Field
 
 rules = Grammar()

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import conditions_in, conjuncts, contradict, members, negated
+from agent.planner.filters import conjuncts, contradict, members, negated
 from agent.planner.grammar.predicates import created, keyed, measured
 from agent.planner.grammar.verbs import tests_date
 from agent.planner.meanings import Attribute, Number, Predicate, Rank, Selection, Value
 from agent.planner.scope import Scope
-from records.query import Condition, Filter, Sort, all_of
+from records.query import Condition, Filter, Sort, all_of, conditions_in
 from records.schema import Field
 
 rules = Grammar()

@@ -1,11 +1,11 @@
 """A date that stands apart from its verb: "shipped to Spain in May" is about the day of shipping."""
 
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import conditions_in, conjuncts, contradict
+from agent.planner.filters import conjuncts, contradict
 from agent.planner.grammar.comparisons import bound
 from agent.planner.meanings import Attribute, Predicate
 from agent.planner.scope import Scope
-from records.query import Condition, Filter, Group, all_of
+from records.query import Condition, Filter, Group, all_of, conditions_in
 
 rules = Grammar()
 
