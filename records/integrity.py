@@ -52,8 +52,14 @@ class Integrity:
                 pointing = sa.select(held).where(
                     self._guard.in_tenant(storage.table), one_of(self._connection, held, keys)
                 )
-                if (key := self._connection.scalar(pointing.limit(1))) is not None:
-                    return key
+                own = self._storage.cell(field.name).key
+                stored = sa.select(own).where(
+                    self._guard.in_tenant(self._storage.table), one_of(self._connection, own, keys)
+                )
+                if in_vain := set(self._connection.scalars(pointing.distinct())) - set(
+                    self._connection.scalars(stored)
+                ):
+                    return min(in_vain)
         return None
 
     def check_reference(self, reference: Reference, values: Iterable[Any]) -> None:

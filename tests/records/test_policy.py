@@ -191,7 +191,7 @@ def test_a_new_key_does_not_bring_rows_that_point_at_it_within_reach(world):
     admin.create("visit", {"site_code": "S1"})
     by_region = {"filter_match": "$user.region"}
     rules = [
-        {"entity": "site", "can_create": True, "filter_field": "region", **by_region},
+        {"entity": "site", "can_create": True, "can_update": True, "filter_field": "region", **by_region},
         {"entity": "visit", "filter_field": "site.region", **by_region},
     ]
     linked = schemas({"name": "Site", "field": "site_code", "to": "code"})
@@ -202,3 +202,5 @@ def test_a_new_key_does_not_bring_rows_that_point_at_it_within_reach(world):
     assert agent.invoke("search_visit")["total"] == 0
     assert admin.invoke("create_site", code="S1", region="North")["success"]
     assert agent.invoke("search_visit")["total"] == 1
+    [site] = agent.invoke("search_site", filters={"code": "S1"})["items"]
+    assert agent.invoke("update_site", uuid=site["uuid"], code="s1")["items"][0]["code"] == "s1"
