@@ -11,7 +11,7 @@ from models.base import Base, new_uuid
 
 class JournalEntry(Base):
     __tablename__ = "journal"
-    __table_args__ = (Index(None, "tenant_id", "created_at"),)
+    __table_args__ = (Index(None, "tenant_id", "created_at"), Index(None, "schema_id", "tenant_id", "operation"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     uuid: Mapped[str] = mapped_column(unique=True, default=new_uuid)

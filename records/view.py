@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from models.journal import JournalEntry
 from records.dialects import lock_tables, time_limit
 from records.errors import NotFoundError, quoted
 from records.names import fold
@@ -67,6 +70,16 @@ class View:
         found = self.run(Query(target.name, Condition(reference.to, "in", wanted), fields, limit=len(wanted) + 1))
         by_key = {fold(str(record[reference.to])): record for record in found.items}
         return {key: by_key[fold(str(key))] for key in wanted if fold(str(key)) in by_key}
+
+    def last_loaded(self, entity: str) -> datetime | None:
+        """When an import last went into this tenant's records of the entity."""
+        storage = self._guard.catalog.storage(self._guard.entity(entity, "read").name)
+        imports = select(JournalEntry.created_at).filter_by(
+            schema_id=storage.schema_id, tenant_id=self.principal.tenant.id, operation="import"
+        )
+        with self._transaction() as session:
+            moment = session.scalar(imports.order_by(JournalEntry.id.desc()).limit(1))
+        return moment and moment.astimezone(self.now.tzinfo)
 
     def reach(self) -> dict[str, Any]:
         """What can be read through this view, as JSON for `covers` to compare with later."""
