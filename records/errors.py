@@ -31,6 +31,14 @@ class LimitError(InvalidError):
     """Past a documented limit, which the message names."""
 
 
+class UndecidedError(InvalidError):
+    """Only the person can settle it. `advice` names the command's option, which a page has a control for."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(f"{cause} {advice}")
+        self.cause = cause
+
+
 def quoted(value: object, longest: int = 60) -> str:
     """Someone's input, short enough to repeat in a message."""
     # `str` would follow a nested value to any depth.
