@@ -13,6 +13,7 @@ from records.names import DEFAULT_NAMESPACE, entity_name, snake_case
 
 MAX_FIELDS = 500
 LONGEST_NAME = 200
+MAX_SCALE = 12
 
 FieldType = Literal["string", "text", "integer", "float", "decimal", "boolean", "date", "datetime", "json"]
 
@@ -56,7 +57,7 @@ class AttributeDocument(Strict):
     list: bool = False
     values: tuple[Any, ...] = ()
     default: Any = None
-    scale: Annotated[int, Field(ge=0, le=12)] = 2
+    scale: Annotated[int, Field(ge=0, le=MAX_SCALE)] = 2
     label: Text = ""
     description: Text = ""
     aliases: tuple[Text, ...] = ()
