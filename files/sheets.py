@@ -39,7 +39,6 @@ class Declared:
 
     # By header.
     types: Mapping[str, FieldType] = field(default_factory=dict)
-    scales: Mapping[str, int] = field(default_factory=dict)
     primary_key: tuple[str, ...] = ()
     unique: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
