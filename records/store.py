@@ -16,12 +16,12 @@ from records.catalog import Catalog
 from records.dialects import lock_tables, size_limits
 from records.document import AppDocument, PolicyDocument, RuleDocument, SchemaDocument
 from records.entities import build_entities, qualified
-from records.errors import InvalidError, listed, quoted
+from records.errors import ConflictError, InvalidError, listed, quoted
 from records.names import DEFAULT_NAMESPACE, entity_name
 from records.policy import Grant
 from records.schema import find_entity
 from records.storage import Layout
-from records.tables import create_table, next_layout, reshape_table
+from records.tables import Loss, create_table, next_layout, reshape_table
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Applied:
     added: list[str]
     updated: list[str]
     access: list[AccessChange]
+    dropped: list[Loss]
 
 
 def apply_document(session: Session, domain_id: int, document: AppDocument, *, drop_values: bool = False) -> Applied:
@@ -57,6 +58,7 @@ def apply_document(session: Session, domain_id: int, document: AppDocument, *, d
     new = Catalog.load(session, domain_id, revision)
     # This also finds any rule, old or new, that names a field which does not exist.
     access = list(_access_changes(old, new))
+    losses = []
     for name, entity in new.entities.items():
         if name not in old.entities:
             create_table(session.connection(), new.storage(name))
@@ -64,11 +66,15 @@ def apply_document(session: Session, domain_id: int, document: AppDocument, *, d
             lock_tables(session.connection(), domain_id, to_alter=True)
             too_large = f"{name} would have more columns, or larger rows or keys, than the database allows."
             with size_limits(f"{too_large} Nothing was changed."):
-                reshape_table(session.connection(), old.storage(name), new.storage(name), drop_values=drop_values)
+                losses += reshape_table(session.connection(), old.storage(name), new.storage(name))
+    if losses and not drop_values:
+        counts = " ".join(map(str, losses))
+        raise ConflictError(f"{counts} Nothing was changed. To lose them, apply again and ask to drop values.")
     return Applied(
         added=[name for name in schemas if name not in old.schemas],
         updated=[name for name, schema in old.schemas.items() if schema.model_dump() != new.schemas[name].model_dump()],
         access=access,
+        dropped=losses,
     )
 
 

@@ -1,24 +1,29 @@
-"""Creates an entity's table, and reshapes it when the schema changes without losing a stored value."""
+"""Creates an entity's table, and reshapes it when the schema changes, counting any value that is lost."""
 
-import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
-from typing import Any
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 from sqlalchemy.schema import CreateColumn, DropIndex
 
-from models import jsontext
-from records.errors import ConflictError, InvalidError
-from records.rows import decode
+from records.conversion import convert
+from records.errors import ConflictError
 from records.schema import Entity, Field
 from records.storage import Layout, Storage
-from records.values import coerce, number
 
-_BATCH = 5000
-_LEADING_ZERO = re.compile(r"[+-]?0[0-9]")
-_YEAR = re.compile(r"[0-9]{4}[-0-9]")
+
+@dataclass(frozen=True)
+class Loss:
+    """Stored values that a schema change does not keep, counted over all tenants."""
+
+    entity: str
+    field: str
+    count: int
+    is_removal: bool
+
+    def __str__(self) -> str:
+        fate = "would go with the field" if self.is_removal else "do not fit its new definition"
+        return f"{self.entity}.{self.field} has {self.count:,} stored value{'s' * (self.count != 1)} that {fate}."
 
 
 def next_layout(layout: Layout, old: Entity | None, new: Entity) -> Layout:
@@ -38,8 +43,9 @@ def create_table(connection: sa.Connection, storage: Storage) -> None:
         index.create(connection)
 
 
-def reshape_table(connection: sa.Connection, old: Storage, new: Storage, *, drop_values: bool) -> None:
-    """Raises `ConflictError` with the count if values would be lost and `drop_values` is not set."""
+def reshape_table(connection: sa.Connection, old: Storage, new: Storage) -> list[Loss]:
+    """Returns what was lost. Unless someone has agreed to that, the transaction must be rolled back."""
+    losses = []
     old_indexes = {index.name: index for index in old.indexes()}
     new_indexes = {index.name: index for index in new.indexes()}
     for name in old_indexes.keys() - new_indexes.keys():
@@ -48,15 +54,12 @@ def reshape_table(connection: sa.Connection, old: Storage, new: Storage, *, drop
     for field in _fields_with_own_column(old, new):
         if field.name in new.entity.fields:
             _add_columns(connection, new, new.entity.fields[field.name])
-            lost, fate = _convert(connection, old, new, field.name), "do not fit its new definition"
+            lost = convert(connection, old, new, field.name)
         else:
             counting = sa.select(sa.func.count(old.cell(field.name).stored))
-            lost, fate = connection.execute(counting).scalar_one(), "would go with the field"
-        if lost and not drop_values:
-            raise ConflictError(
-                f"{old.entity.name}.{field.name} has {lost:,} stored value{'s' * (lost != 1)} that {fate}. "
-                "Nothing was changed. To lose them, apply again and ask to drop values."
-            )
+            lost = connection.execute(counting).scalar_one()
+        if lost:
+            losses.append(Loss(old.entity.name, field.name, lost, is_removal=field.name not in new.entity.fields))
         for column in old.columns_for(field):
             _alter(connection, old, f"DROP COLUMN {column.name}")
     for field in new.entity.fields.values():
@@ -66,6 +69,7 @@ def reshape_table(connection: sa.Connection, old: Storage, new: Storage, *, drop
             _check_no_repeats(connection, new, field)
     for name in new_indexes.keys() - old_indexes.keys():
         new_indexes[name].create(connection)
+    return losses
 
 
 def _holds_the_same(old: Field, new: Field) -> bool:
@@ -87,46 +91,6 @@ def _add_columns(connection: sa.Connection, storage: Storage, field: Field) -> N
 def _alter(connection: sa.Connection, storage: Storage, action: str) -> None:
     # Table and column names are Steward's own numbering, never someone's text.
     connection.exec_driver_sql(f"ALTER TABLE {storage.layout.table} {action}")
-
-
-def _convert(connection: sa.Connection, old: Storage, new: Storage, name: str) -> int:
-    """Copies a field to its new column, and counts the values that do not fit."""
-    now, cell, field = datetime.now(UTC), old.cell(name), new.entity.fields[name]
-    reading = sa.select(cell.stored, old.table.c.id).where(cell.stored.is_not(None)).order_by(old.table.c.id)
-    writing = new.table.update().where(new.table.c.id == sa.bindparam("record"))
-    lost = last = 0
-    while rows := connection.execute(reading.where(old.table.c.id > last).limit(_BATCH)).all():
-        converted = []
-        for record, (_, last) in zip(decode({name: cell}, rows, now), rows, strict=True):
-            given = _as_given(jsontext.plain(record[name]), field)
-            with suppress(InvalidError):
-                value = coerce(field, given, now)
-                if _says_the_same(field, given, value):
-                    converted.append(new.row({name: value}) | {"record": last})
-        lost += len(rows) - len(converted)
-        if converted:
-            connection.execute(writing, converted)
-    return lost
-
-
-def _as_given(value: object, field: Field) -> object:
-    """A stored value as someone would have sent it to the new field."""
-    if field.is_list:
-        return value if isinstance(value, list) else [value]
-    if isinstance(value, list) and len(value) == 1 and not field.is_json:
-        return value[0]
-    return jsontext.dumps(value) if field.is_text and isinstance(value, bool | list | dict) else value
-
-
-def _says_the_same(field: Field, given: Any, value: Any) -> bool:
-    """A field accepts more than it can keep: the code 007 as a number, 19 digits as a float, "today" as a date."""
-    if isinstance(given, list) and field.is_list:
-        return all(_says_the_same(field, *pair) for pair in zip(given, value or (), strict=True))
-    if value is not None and field.type in ("integer", "decimal", "float"):
-        return number(field, given) == number(field, value) and not _LEADING_ZERO.match(str(given).strip())
-    if value is not None and field.type in ("date", "datetime"):
-        return bool(_YEAR.match(given.strip()))
-    return True
 
 
 def _check_no_repeats(connection: sa.Connection, storage: Storage, field: Field) -> None:
