@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
-from sqlite_utils.db import Table
-from sqlite_utils.utils import quote_identifier
+from sqlite_utils.db import Table, quote_identifier
 
 from files.sheets import Block, Declared, ForeignKey, Kind, Sheet
 from records.document import MAX_FIELDS, FieldType

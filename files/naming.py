@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from records.errors import InvalidError, listed, quoted
+from records.errors import UndecidedError, listed, quoted
 from records.names import fold, label_for, snake_case
 from records.schema import Entity
 
@@ -61,11 +61,11 @@ def field_called(entity: Entity, header: str, name: str) -> str | None:
     return next((found[0].name for found in tests if len(found) == 1), None)
 
 
-def no_such_field(source: str, header: str, entity: Entity) -> InvalidError:
+def no_such_field(source: str, header: str, entity: Entity) -> UndecidedError:
     fields = listed(name for name, field in entity.fields.items() if not field.automatic)
-    return InvalidError(
-        f"{source}, column {quoted(header)}: {entity.name} has no such field. Its fields are: {fields}. "
-        "Rename or remove the column, or load the file into another entity with --entity."
+    return UndecidedError(
+        f"{source}, column {quoted(header)}: {entity.name} has no such field.",
+        f"Its fields are: {fields}. Rename or remove the column, or load the file into another entity with --entity.",
     )
 
 

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
@@ -15,6 +16,11 @@ ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:cut]: number for number, name in enumerate(_MONTHS.split(), 1) for cut in (3, 4, None)}
+# Not 26-03-15, which may begin with its year, nor 1.2.10, which is a version.
+_SHORT_YEAR = re.compile(r"\d\d?/\d\d?/|\d\d\.\d\d\.|.{0,15}[a-z]{3}\W{1,2}\d", re.ASCII | re.IGNORECASE)
+# By a year's first digit. From 40 to 69 it is as likely to be a birth as a due date, and is not read.
+_CENTURIES = dict.fromkeys("0123", "20") | dict.fromkeys("789", "19")
+_SERIAL = re.compile(r"\d{3,6}(?:[.,]\d{1,20})?", re.ASCII)
 _MOMENT = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<first>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?:[-/ ]|\. ?)"
@@ -58,7 +64,7 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Moments:
-    """A day with a year of four digits, and perhaps a time. `order` matters only where no part says what it is."""
+    """A day, and perhaps a time. `order` matters only where no part says what it is."""
 
     order: DateOrder
 
@@ -83,6 +89,8 @@ class Moments:
             month, day, year = first, second, third
         else:
             day, month, year = first, second, third
+        if len(year) == 2 and _SHORT_YEAR.match(text):
+            year = _CENTURIES.get(year[0], "") + year
         if len(year) != 4:
             return None
         date = f"{year}-{_MONTH_NUMBERS.get(month.lower(), month):0>2}-{day:0>2}"
@@ -94,6 +102,20 @@ class Moments:
                 return None
             hour = hour % 12 + 12 * (match["half"].lower() == "pm")
         return f"{date}T{hour:02}:{match['minute']}{match['seconds'] or ':00'}{'Z' if zone.isalpha() else zone}"
+
+
+@dataclass(frozen=True)
+class Serials:
+    """A spreadsheet's count of days. Only a person can tell it from a number, so it is never inferred."""
+
+    def __str__(self) -> str:
+        return "a spreadsheet's count of days"
+
+    def plain(self, text: str) -> str | None:
+        if not _SERIAL.fullmatch(text):
+            return None
+        seconds = round(Decimal(text.replace(",", ".")) * 86_400)
+        return (datetime.fromisoformat("1899-12-30") + timedelta(seconds=seconds)).isoformat()
 
 
 Notation = Numbers | Moments

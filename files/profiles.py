@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Collection, Sequence
+from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 
 from files.notation import ISO_MOMENT, MOMENTS, NUMBERS, Moments, Notation
+from files.sheets import Kind
 
 # What an empty cell looks like in a column that is not text.
 BLANKS = frozenset({"", "NULL", "null", "Null"})
 
 _FEW_WORDS = 12
+_EXAMPLES = 4
 _LEADING_ZERO = re.compile(r"0(?<![0-9.,]0)")
 _TO_SHAPE = str.maketrans("0123456789\0", "99999999990")
 _FIGURES = re.compile(r"[^\d\s]{0,4} ?\d[\d\s.,:'’/+-]*[^\d\s]{0,4}|\d\d?[ ./-]\w{1,3}[ ./-]\d\d(?: \d\d?:.{2,12})?")
+_LONG_YEAR = re.compile(r"^[^:]*\d{4}")
 _CODE = re.compile(r"[^\W\d]+[-_ ]?\d+")
 
 
@@ -28,6 +32,9 @@ class Profile:
     def __init__(self) -> None:
         self.rows = self.empty = self.nulls = self.longest = 0
         self.first: Spot | None = None
+        # Its first different values.
+        self.examples: list[str] = []
+        self.kinds: set[Kind] = set()
         # Its different values in lower case, while they are few.
         self.words: set[str] | None = set()
         # Those that read every value so far, and for each of the others the value that it failed on.
@@ -39,11 +46,12 @@ class Profile:
         self.shapes: set[str] = set()
         self.has_fractions = False
         # Of dates.
-        self.has_times = self.has_local_times = self.is_respelled = False
+        self.has_times = self.has_local_times = self.is_respelled = self.has_short_years = False
         # Whether a column that no notation reads is mostly figures all the same.
         self.is_mostly_figures = False
 
-    def add(self, rows: Sequence[int], texts: Sequence[str]) -> None:
+    def add(self, rows: Sequence[int], texts: Sequence[str], kinds: AbstractSet[Kind] = frozenset()) -> None:
+        self.kinds |= kinds
         values = set(texts)
         blanks = {blank: texts.count(blank) for blank in values & BLANKS}
         values -= BLANKS
@@ -55,9 +63,17 @@ class Profile:
             return
         self.first = self.first or _first(rows, texts, values)
         self.longest = max(self.longest, max(map(len, values)))
+        if len(self.examples) < _EXAMPLES:
+            found = dict.fromkeys((*self.examples, *texts))
+            self.examples = [text for text in found if text not in BLANKS][:_EXAMPLES]
         if self.words is not None:
             self.words |= {value.lower() for value in values}
             self.words = self.words if len(self.words) <= _FEW_WORDS else None
+        pointed = {value for value in values if "." in value} if "number" in kinds else ()
+        if pointed and NUMBERS[1] in self.notations:
+            # Whatever the text around it suggests, a number that the format itself spelled has a decimal point.
+            self.notations.remove(NUMBERS[1])
+            self.misfits[NUMBERS[1]] = _first(rows, texts, pointed)
         if self.notations:
             self._read(rows, texts, values)
             if not self.notations:
@@ -91,6 +107,7 @@ class Profile:
             self.doubt = _first(rows, texts, {value for value in values if one.plain(value) != other.plain(value)})
         if isinstance(one, Moments):
             self.is_respelled = True
+            self.has_short_years = self.has_short_years or not all(map(_LONG_YEAR.search, values))
             self._take_moments([datetime.fromisoformat(each) for each in readings[one] if each])
         else:
             self.shapes |= shapes

@@ -12,6 +12,7 @@ from typing import Any
 from models import jsontext
 from records.errors import InvalidError, quoted
 from records.names import fold
+from records.schema import Field
 from records.storage import Storage
 from records.values import LONGEST_KEY_BYTES, coerce
 
@@ -29,6 +30,15 @@ class CellError(InvalidError):
         self.text = text
 
 
+def cell_value(field: Field, text: str, now: datetime) -> Any:
+    try:
+        given = jsontext.loads(text) if field.is_json and text else text
+    except (ValueError, RecursionError) as error:
+        expected = 'a JSON list such as ["a", "b"]' if field.is_list else "JSON"
+        raise InvalidError(f"{field.name} takes {expected}, not {quoted(text)}.") from error
+    return coerce(field, given, now)
+
+
 class Encoder:
     """Gives values that both database drivers take as they are: text, numbers and None."""
 
@@ -43,6 +53,9 @@ class Encoder:
         """By column name; a column with nothing in it may be left out. Raises `CellError` for the first bad cell."""
         if self._field.is_text and not self._field.values and (encoded := self._text(texts)):
             return encoded
+        # Reading a number takes no longer than looking it up.
+        if self._field.is_number and all(texts) and (quick := self._quickly(texts)):
+            return dict(zip(self._columns, quick, strict=True))
         distinct = dict.fromkeys(texts)
         distinct.pop("", None)
         spellings = list(distinct)
@@ -77,14 +90,8 @@ class Encoder:
             return None
 
     def _carefully(self, text: str) -> list[Any]:
-        field = self._field
         try:
-            given = jsontext.loads(text) if field.is_json else text
-        except (ValueError, RecursionError) as error:
-            expected = 'a JSON list such as ["a", "b"]' if field.is_list else "JSON"
-            raise CellError(text, f"{field.name} takes {expected}, not {quoted(text)}.") from error
-        try:
-            row = self._storage.row({field.name: coerce(field, given, self._now)})
+            row = self._storage.row({self._field.name: cell_value(self._field, text, self._now)})
         except InvalidError as error:
             raise CellError(text, str(error)) from error
         return [self._primitive(row[name]) for name in self._columns]
@@ -113,7 +120,7 @@ class Encoder:
     def _units(self, texts: Sequence[str]) -> list[int]:
         scale = self._field.scale
         lines = "\n".join(texts) + "\n"
-        if len(re.findall(rf"\.[0-9]{{{scale}}}\n", lines)) == len(texts):
+        if re.fullmatch(rf"(?:[^.\n]++\.[0-9]{{{scale}}}\n)++", lines):
             return list(map(int, lines.replace(".", "").split()))
         parts = (text.partition(".") for text in texts)
         return [int(whole + fraction.ljust(scale, "0")) for whole, _, fraction in parts]

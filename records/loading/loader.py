@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import count
 from typing import Any
 
@@ -17,6 +18,8 @@ from records.entities import build_entities
 from records.errors import ConflictError, DeniedError, InvalidError, quoted
 from records.gateway import Records
 from records.loading.checks import Checks
+from records.loading.forecast import Forecast, forecast, totals
+from records.loading.matching import Matching
 from records.loading.publishing import Loaded, Publication
 from records.loading.rights import Mode, check_rights
 from records.loading.staging import Source, Stage
@@ -39,6 +42,11 @@ class Overlap:
 def open_loader(records: Records, principal: Principal) -> Iterator["Loader"]:
     with records.database.connect() as connection:
         try:
+            if is_sqlite(connection):
+                # Large pages for the stages, and a second thread to sort for the indexes.
+                for pragma in ("temp.page_size = 32768", "threads = 2"):
+                    connection.exec_driver_sql(f"PRAGMA {pragma}")
+                connection.commit()
             yield Loader(records, connection, principal)
         finally:
             # Closed rather than pooled, so that its temporary tables go too.
@@ -46,7 +54,7 @@ def open_loader(records: Records, principal: Principal) -> Iterator["Loader"]:
 
 
 class Loader:
-    """Nothing is stored, or locked, before `publish`."""
+    """Nothing is stored, or locked, before `publishing`."""
 
     def __init__(self, records: Records, connection: sa.Connection, principal: Principal) -> None:
         self._records = records
@@ -55,12 +63,14 @@ class Loader:
         self._defined: dict[str, SchemaDocument] = {}
         self._stages: dict[str, Stage] = {}
         self._numbers = count(1)
+        # Entity, field, target and key, where the staged target alone has every value. No other writer can undo that.
+        self._proven: set[tuple[str, str, str, str]] = set()
         # The stored entities that the principal sees, and for an administrator their schemas.
         self.entities: Mapping[str, Entity] = self._guard.shape.entities
         self.schemas = {name: self._guard.catalog.schemas[name] for name in self.entities if principal.is_admin}
 
     def define(self, schema: SchemaDocument) -> None:
-        """Has `publish` add or update a schema."""
+        """Has `publishing` add or update a schema."""
         hidden = schema.entity in self._guard.catalog.schemas and schema.entity not in self.schemas
         if hidden or not self._guard.principal.is_admin:
             raise DeniedError(f"There is no entity {quoted(schema.entity)} for you to load, and you may not create it.")
@@ -71,12 +81,14 @@ class Loader:
         fields, key = sources[0].headers, mode.key
         is_stored = name in self._guard.catalog.entities
         if is_stored:
-            check_rights(self._guard, name, fields, mode)
+            stored_fields = self._guard.catalog.entities[name].fields
+            is_widened = name in self._defined
+            check_rights(self._guard, name, (each for each in fields if each in stored_fields or not is_widened), mode)
         entities = build_entities(merged_schemas(self._guard.catalog.schemas, self._defined.values()).values())
         stage = Stage(self._connection, f"staged_{next(self._numbers)}", entities[name], sources, mode, self._guard.now)
         with self._transaction():
             if is_stored:
-                Checks(self._connection, self._guard, stage).choice_was_made()
+                Checks(Matching(self._connection, self._guard, stage)).choice_was_made()
             stage.fill()
             if key is not None:
                 stage.index(key)
@@ -87,6 +99,19 @@ class Loader:
                 if stage.entity.fields[field].unique:
                     stage.refuse_repeats(field, f"{field} is unique.")
         self._stages[name] = stage
+        self._proven = {link for link in self._proven if name not in (link[0], link[2])}
+
+    def forecast(self, entity: str) -> Forecast:
+        stage = self._stages[entity]
+        if entity not in self._guard.catalog.entities:
+            return Forecast(added=stage.count)
+        self._guard.entity(entity, "read")
+        with self._transaction():
+            return forecast(Matching(self._connection, self._guard, stage), self._stages)
+
+    def totals(self, entity: str) -> dict[str, Decimal]:
+        with self._transaction():
+            return totals(self._connection, self._stages[entity])
 
     def has_repeats(self, entity: str, field: str) -> bool:
         """Among the staged rows."""
@@ -94,7 +119,7 @@ class Loader:
             return self._stages[entity].has_repeats(field)
 
     def overlap(self, entity: str, field: str, target: str, key: str) -> Overlap:
-        """Compares two fields of text or whole numbers, as they will be once the import is published."""
+        """Compares two fields of one type, or text with whole numbers, as they will be once the import is published."""
         held, keys = self._values(entity, field), self._values(target, key)
         if isinstance(held.c[0].type, sa.Text) != isinstance(keys.c[0].type, sa.Text):
             held, keys = (sa.select(sa.cast(each.c[0], sa.Text).label("key")).subquery() for each in (held, keys))
@@ -103,26 +128,36 @@ class Loader:
         total = sa.select(sa.func.count()).select_from(distinct).scalar_subquery()
         with self._transaction():
             row = self._connection.execute(sa.select(total, sa.func.count(), sa.func.min(missing.c[0]))).one()
+        if not row[1] and target not in self.entities:
+            self._proven.add((entity, field, target, key))
         return Overlap(row[0] - row[1], row[1], None if row[2] is None else str(row[2]))
 
-    def publish(self, origin: Origin) -> dict[str, Loaded]:
-        """Schemas, records and journal entries, all or nothing."""
+    @contextmanager
+    def publishing(self, origin: Origin, seen: Mapping[str, int]) -> Iterator[tuple[Session, dict[str, Loaded]]]:
+        """Schemas, records, journal entries and whatever the block writes, all or nothing.
+
+        `seen` has, by entity, the mark of a forecast that the person approved.
+        """
         with self._records.database.write(self._connection) as session:
             guard = self._apply_schemas(session)
             publications = [
                 Publication(session, guard, stage, is_new=name not in self._guard.catalog.entities)
                 for name, stage in self._stages.items()
             ]
-            for publication in publications:
-                publication.check(self._stages)
+            named = dict(zip(self._stages, publications, strict=True))
+            for name, publication in named.items():
+                publication.check(self._stages, seen.get(name))
             # Reach depends on the records along a row filter's path, so those are removed last and written first.
             for publication in sorted(publications, key=lambda each: -each.path_length):
                 publication.remove()
             for publication in sorted(publications, key=lambda each: each.path_length):
                 publication.write()
             self._analyze(guard, self._stages)
-            loaded = [publication.finish(origin) for publication in publications]
-        return dict(zip(self._stages, loaded, strict=True))
+            yield session, {name: each.finish(origin, self._proven_in(guard, name)) for name, each in named.items()}
+
+    def _proven_in(self, guard: Guard, entity: str) -> list[str]:
+        references = guard.catalog.entities[entity].references.values()
+        return [each.field for each in references if (entity, each.field, each.target, each.to) in self._proven]
 
     def _apply_schemas(self, session: Session) -> Guard:
         principal = self._guard.principal

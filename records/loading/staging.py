@@ -1,5 +1,7 @@
 """One entity's incoming rows in a temporary table, which takes no write lock and vanishes with its connection."""
 
+import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,7 +21,7 @@ from records.storage import Cell, Layout, Storage, record_uuids
 
 # A staged row's id is its source's number times this, plus its row in that source.
 _ROWS_A_SOURCE = 2**32
-_VALUES_A_STATEMENT = 2000
+_VALUES_A_STATEMENT = 500
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class Stage:
         self.table.create(self._connection)
         encoders = {name: Encoder(self._storage, name, self._now) for name in self.fields}
         uuids = record_uuids()
+        # Ids usually rise from row to row, which shows that none repeats without sorting them.
+        highest = {name: -math.inf for name in self.fields if self._storage.entity.fields[name].type == "integer"}
         for number, source in enumerate(self.sources):
             for batch in source.batches:
                 ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows
@@ -82,8 +86,15 @@ class Stage:
                         columns |= encoders[name].encode(texts)
                     except CellError as error:
                         raise InvalidError(f"{self.place(ids[texts.index(error.text)], name)}: {error}") from error
+                for name, last in list(highest.items()):
+                    values = columns.get(self._storage.layout.columns[name], [None])
+                    if _rises(last, values):
+                        highest[name] = values[-1]
+                    else:
+                        del highest[name]
                 self._insert(columns)
                 self.count += len(ids)
+        self._repeats = dict.fromkeys(highest, False)
         if not is_sqlite(self._connection):
             self._connection.exec_driver_sql(f"ANALYZE {self.table.name}")
 
@@ -131,19 +142,24 @@ class Stage:
 
     def _insert(self, columns: Mapping[str, Sequence[Any]]) -> None:
         # Straight to the driver, for speed. Table and column names are Steward's own numbering.
-        target, rows = f"{self.table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)
+        target = f"{self.table.name} ({', '.join(columns)})"
+        driver: Any = self._connection.connection.driver_connection
         if is_sqlite(self._connection):
             # Many rows to a statement go in about twice as fast as one.
-            one, size = f"({', '.join('?' * len(columns))})", max(_VALUES_A_STATEMENT // len(columns), 1)
-            while values := tuple(chain.from_iterable(islice(rows, size))):
-                count = len(values) // len(columns)
-                if count == size:
-                    self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([one] * size)}", values)
-                else:
-                    rest = list(zip(*[iter(values)] * len(columns), strict=True))
-                    self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES {one}", rest)
+            width, count = len(columns), len(columns["id"])
+            one, size = f"({', '.join('?' * width)})", max(_VALUES_A_STATEMENT // width, 1)
+            flat: list[Any] = [None] * (width * count)
+            for place, values in enumerate(columns.values()):
+                flat[place::width] = values
+            whole = count // size * size * width
+            for per, start, end in ((size, 0, whole), (1, whole, len(flat))):
+                groups = [flat[at : at + per * width] for at in range(start, end, per * width)]
+                driver.executemany(f"INSERT INTO {target} VALUES {', '.join([one] * per)}", groups)
             return
-        driver: Any = self._connection.connection.driver_connection
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-            for row in rows:
+            for row in zip(*columns.values(), strict=True):
                 copy.write_row(row)
+
+
+def _rises(last: float, values: Sequence[Any]) -> bool:
+    return set(map(type, values)) == {int} and all(map(operator.lt, chain([last], values), values))

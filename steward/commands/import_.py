@@ -6,20 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from accounts.principals import console_principal
 from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT, Address
-from accounts.users import time_zone
-from records.errors import InvalidError, listed
-from records.schema import Field
+from records.errors import InvalidError
+from records.view import View
 from steward.commands import CHANNEL, domain_option, open_services, tenant_option
 from steward.commands.terminal import say
 
 if TYPE_CHECKING:
-    from files.importing import Imported, Progress
+    from files.importing import Report
+    from files.preparation import Progress
 
 
 @click.command("import")
@@ -28,43 +28,45 @@ if TYPE_CHECKING:
 )
 @domain_option
 @tenant_option
-@click.option("--entity", metavar="NAME", help="Load every file into this entity.  [default: each file's name]")
-@click.option("--key", metavar="FIELD", help="Update the records that match a row in this field, and add the rest.")
+@click.option("--entity", metavar="NAME", help="Load every sheet into this entity.  [default: each one's name]")
+@click.option(
+    "--key",
+    metavar="FIELD",
+    multiple=True,
+    help="Update the records that match a row in this field, and add the rest. Repeat it for other sheets' keys.",
+)
 @click.option("--append", is_flag=True, help="Add every row to the records that are there.")
 @click.option("--replace", is_flag=True, help="Remove the records that are not in the file.")
+@click.option("--preview", is_flag=True, help="Show what would be loaded, changed and removed, and save nothing.")
+@click.option("--skip", metavar="SHEET", multiple=True, help="Leave out a workbook's sheet or a database's table.")
+@click.option("--header-row", metavar="N", type=int, help="Where it is unclear which row names the columns.")
 @click.option("--timezone", default="UTC", show_default=True, metavar="TZ", help="For times that name no zone.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where a column's numbers could have either.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Where a column's dates could be read either way.")
-def import_(
-    paths: tuple[Path, ...],
-    domain: str,
-    tenant: str,
-    entity: str | None,
-    key: str | None,
-    append: bool,
-    replace: bool,
-    timezone: str,
-    decimal: str | None,
-    dates: Literal["dmy", "mdy"] | None,
-) -> None:
-    """Load records from CSV files, all or nothing. A new entity's schema is inferred."""
+def import_(paths: tuple[Path, ...], domain: str, tenant: str, preview: bool, **given: Any) -> None:
+    """Load records from CSV, Excel, JSON or SQLite files, all or nothing. A new entity's schema is inferred."""
     # Here, so that the other commands start without them.
-    from files.formats import read_sheets
-    from files.importing import Options, import_sheets
+    from files.choices import read_options
+    from files.importing import import_files
+    from files.preparation import Request
+    from files.preview import preview_files
+    from files.selection import File
+    from steward.commands.import_lines import preview_lines, report_lines
 
-    mark: Literal[".", ","] | None = None if decimal is None else "." if decimal == "point" else ","
-    options = Options(entity, key, append, replace, time_zone(timezone), mark, dates)
-    sheets = [sheet for path, name in _named(paths) for sheet in read_sheets(path, name)]
+    options, files = read_options(given), [File(path, name) for path, name in _named(paths)]
     services = open_services()
     with services.database.write() as session:
         principal = console_principal(session, Address(domain, tenant))
+    if preview:
+        with _progress() as progress, _without_collection():
+            foreseen = preview_files(services.records, principal, Request(files, options, progress=progress))
+        say("\n".join(preview_lines(foreseen)))
+        if not foreseen.is_ready:
+            raise InvalidError("As it stands, this import would be refused.")
+        return
     with _progress() as progress, _without_collection():
-        outcomes = import_sheets(services.records, principal, sheets, options, CHANNEL, progress)
-    for outcome in outcomes:
-        for line in _report(outcome):
-            say(line)
-    say()
-    say(f"Try: {_hint(outcomes, domain, tenant)}")
+        report = import_files(services.records, principal, Request(files, options, progress=progress), CHANNEL)
+    say("\n".join([*report_lines(report), "", f"Try: {_hint(services.records.view(principal), report)}"]))
 
 
 def _named(paths: tuple[Path, ...]) -> list[tuple[Path, str]]:
@@ -104,28 +106,12 @@ def _progress() -> Iterator["Progress"]:
         yield show
 
 
-def _report(outcome: "Imported") -> Iterator[str]:
-    loaded = outcome.loaded
-    counts = {"changed": loaded.changed, "removed": loaded.removed, "unchanged": loaded.unchanged}
-    tally = [f"{loaded.added:,} added", *(f"{count:,} {what}" for what, count in counts.items() if count)]
-    yield f"{loaded.entity.name} ({'created ' * loaded.is_new}from {listed(outcome.sources)}): {listed(tally)}"
-    if loaded.is_new:
-        yield f"  Fields: {listed(_described(field) for field in loaded.entity.fields.values() if not field.automatic)}"
-    for link in outcome.links:
-        yield f"  Reference: {link.holder.entity}.{link.holder.field} -> {link.key.entity}.{link.key.field}"
-    yield from (f"  Note: {note}" for note in outcome.notes)
-
-
-def _described(field: Field) -> str:
-    details = [field.type, *[f"{field.scale} places"] * (field.scale > 2), *["unique"] * field.unique]
-    return f"{field.name} ({listed(details)})"
-
-
-def _hint(outcomes: list["Imported"], domain: str, tenant: str) -> str:
-    """Asks about the entity that is most referred to."""
-    referred = Counter(link.key.entity for outcome in outcomes for link in outcome.links)
-    loaded = max((each.loaded for each in outcomes), key=lambda each: (referred[each.entity.name], each.added))
-    noun = " ".join("".join(each if each.isalnum() else " " for each in loaded.entity.noun(2)).split())
-    places = (("--domain", domain, DEFAULT_DOMAIN), ("--tenant", tenant, DEFAULT_TENANT))
-    flags = "".join(f" {flag} {shlex.quote(name)}" for flag, name, default in places if name != default)
+def _hint(view: View, report: "Report") -> str:
+    where = (
+        ("--domain", view.principal.domain.name, DEFAULT_DOMAIN),
+        ("--tenant", view.principal.tenant.name, DEFAULT_TENANT),
+    )
+    flags = "".join(f" {flag} {shlex.quote(name)}" for flag, name, default in where if name != default)
+    letters = (each if each.isalnum() else " " for each in view.entity(report.central).noun(2))
+    noun = " ".join("".join(letters).split())
     return f'steward ask "how many {noun}"{flags}'

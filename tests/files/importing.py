@@ -2,8 +2,11 @@
 
 import pytest
 
-from files.formats import read_sheets
-from files.importing import Options, import_sheets
+from files.choices import read_options
+from files.importing import import_files
+from files.preparation import Request
+from files.preview import preview_files
+from files.selection import File
 from records.errors import RefusedError
 from records.query import Query
 
@@ -12,16 +15,32 @@ class Importer:
     def __init__(self, person, folder):
         self.person = person
         self._folder = folder
+        self._records = person.world.services.records
 
     def load(self, files, progress=lambda doing, done: None, **options):
         """`files` are contents by name, or the content of things.csv. Gives the outcome of the first."""
-        sheets = []
+        return self.report(files, progress, **options).entities[0]
+
+    def report(self, files, progress=lambda doing, done: None, approval=None, **options):
+        request = self._request(files, options, progress=progress)
+        return import_files(self._records, self.person.principal, request, "test", approval)
+
+    def preview(self, files, is_watched=True, **options):
+        before = self._everything()
+        found = preview_files(
+            self._records, self.person.principal, self._request(files, options, is_watched=is_watched)
+        )
+        assert self._everything() == before
+        return found
+
+    def _request(self, files, options, **details):
+        saved = []
         for name, content in (files if isinstance(files, dict) else {"things.csv": files}).items():
-            path = self._folder / name
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-            sheets += read_sheets(path, name)
-        records = self.person.world.services.records
-        return import_sheets(records, self.person.principal, sheets, Options(**options), "test", progress)[0]
+            saved.append(File(self._folder / name, name))
+            saved[-1].path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        if isinstance(options.get("key"), str):
+            options["key"] = [options["key"]]
+        return Request(saved, read_options(options), **details)
 
     def refusal(self, files, **options):
         """The message, once it is clear that no schema or record changed."""

@@ -41,7 +41,7 @@ def decimals(*texts):
     ],
 )
 def test_types_come_from_the_values(importer, header, cells, type_, values):
-    importer.load(column(header, *cells), timezone=NEW_YORK)
+    importer.load(column(header, *cells), timezone=NEW_YORK.key)
     field = list(importer.entity().fields.values())[2]
     stored = [value for _, value in importer.rows("things")]
     assert (field.type, stored) == (type_, values)
@@ -61,7 +61,7 @@ def test_types_come_from_the_values(importer, header, cells, type_, values):
         ("x", ["1.5", "2,5"], '"2,5" in row 3 is not a number with a decimal point'),
         ("x", ["5%", "7.5%"], '"5%" in row 2'),
         ("x", ["2026-02-28", "2026-02-30"], '"2026-02-30" in row 3 is not a date'),
-        ("x", ["01/02/26"], "a year of four digits"),
+        ("x", ["01/02/56"], "a year of four digits"),
         ("x", ["Null", "Lee"], "NULL was kept as a word"),
         ("x", ["NO", "NO"], None),
         ("x", ["1\n2", "Lee", "Bo"], None),
@@ -88,7 +88,7 @@ def test_the_last_row_counts_as_much_as_the_first(importer):
 @pytest.mark.both_databases
 def test_times_with_no_zone_are_read_in_the_one_given_and_days_stay_days(importer):
     text = "at,day\n2026-01-15 09:30:00,2026-01-15 00:00:00\n2026-07-15T09:30:00,\n2026-07-15T09:30:00+02:00,\n"
-    assert importer.load(text, timezone=NEW_YORK).notes == (
+    assert importer.load(text, timezone=NEW_YORK.key).notes == (
         'Times with no zone in "at" were read in America/New_York.',
     )
     assert importer.rows("things") == [
@@ -101,9 +101,9 @@ def test_times_with_no_zone_are_read_in_the_one_given_and_days_stay_days(importe
 @pytest.mark.parametrize(
     ("text", "advice", "option", "value"),
     [
-        ("x,y\n03/04/2026,a\n", "--dates dmy", {"date_order": "mdy"}, date(2026, 3, 4)),
-        ("x;y\n1.234;a\n", "--decimal comma", {"decimal_mark": ","}, 1234),
-        ('x,y\n"1,234",a\n', "--decimal point", {"decimal_mark": "."}, 1234),
+        ("x,y\n03/04/2026,a\n", "--dates dmy", {"dates": "mdy"}, date(2026, 3, 4)),
+        ("x;y\n1.234;a\n", "--decimal comma", {"decimal": "comma"}, 1234),
+        ('x,y\n"1,234",a\n', "--decimal point", {"decimal": "point"}, 1234),
     ],
 )
 def test_a_column_that_reads_two_ways_waits_for_the_option(importer, text, advice, option, value):
@@ -159,10 +159,10 @@ def test_files_for_one_entity_are_inferred_together(importer):
 def test_the_widest_file_loads_and_refreshes_whatever_the_case_of_its_headers(importer):
     header, cells = ",".join(f"ItemName{number}" for number in range(500)), ",é" * 499
     importer.load(f"{header}\na{cells}\n")
-    assert importer.load(f"{header.upper()}\na{cells.upper()}\n", key="item_name0").loaded.changed == 1
+    assert importer.load(f"{header.upper()}\na{cells.upper()}\n", key="item_name0").changed == 1
 
 
 def test_a_missing_header_a_row_of_totals_and_serial_dates_are_pointed_out(importer):
     assert "looks like a value" in importer.load({"a.csv": "Anna,5\nBo,6\n"}).notes[0]
     assert "If they are dates" in importer.load({"c.csv": "Order date\n35250\n"}).notes[0]
-    assert 'row 3 begins with "Total"' in importer.load({"b.csv": "name,n\nBo,6\nTotal,6\n"}).notes[0]
+    assert 'row 3 begins with "Total"' in importer.load({"b.csv": "name,n\nBo,6\nTotal,7\n"}).notes[0]

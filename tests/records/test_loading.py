@@ -31,7 +31,7 @@ def admin(shop, acting):
 
 
 def counts(outcome):
-    return outcome.loaded.added, outcome.loaded.changed, outcome.loaded.removed, outcome.loaded.unchanged
+    return outcome.added, outcome.changed, outcome.removed, outcome.unchanged
 
 
 def test_rows_take_the_schema_that_is_there_and_are_found_like_any_other(shop, admin):
@@ -99,7 +99,7 @@ def test_a_key_keeps_records_and_touches_only_those_that_differ(shop, admin, rep
             writer.apply(plans[1], Origin("test"))
     with shop.world.database.read() as session:
         [entry] = session.scalars(select(JournalEntry).filter_by(operation="import"))
-    assert (entry.uuid, entry.record_count) == (outcome.loaded.change_id, 3 + replace)
+    assert (entry.uuid, entry.record_count) == (outcome.change_id, 3 + replace)
 
 
 def test_records_may_trade_unique_values(admin):

@@ -1,0 +1,114 @@
+"""Opens the files of an import, and settles what was chosen for each sheet: now, last time, or by default."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+from files.choices import Options, SheetChoice
+from files.formats import read_sheets
+from files.memory import Memory
+from files.plans import destination, share_in
+from files.sheets import Block, Sheet
+from records.errors import InvalidError, RefusedError, listed, quoted
+from records.names import snake_case
+from records.schema import Entity
+
+
+@dataclass(frozen=True)
+class File:
+    """`name` is what the person calls it, which for an upload is not where it lies."""
+
+    path: Path
+    name: str
+
+
+@dataclass(frozen=True)
+class Selected:
+    sheet: Sheet
+    choice: SheetChoice
+    # Whether the choice is last time's.
+    is_remembered: bool = False
+
+    @property
+    def left_out(self) -> str:
+        """Why, if it is."""
+        if self.choice.skip:
+            return "it was skipped last time" if self.is_remembered else "it was skipped"
+        return self.sheet.left_out
+
+
+@dataclass(frozen=True)
+class Selector:
+    """Where a person will look before anything is loaded, `is_watched`, more is recalled and guessed."""
+
+    options: Options
+    memory: Memory
+    entities: Mapping[str, Entity]
+    is_watched: bool
+
+    def selected(self, files: Sequence[File]) -> list[Selected]:
+        found = [each for file in files for each in self._of_file(file)]
+        names = [each.sheet.title for each in found]
+        known = {*map(snake_case, names), *(each.sheet.name for each in found)}
+        for given in (*self.options.skip, *self.options.sheets):
+            if given not in known and snake_case(given) not in known:
+                raise InvalidError(f"There is no sheet {quoted(given)}. The sheets are: {listed(names)}.")
+        return found
+
+    def _of_file(self, file: File) -> list[Selected]:
+        rows: dict[str | None, int] = {None: self.options.header_row} if self.options.header_row else {}
+        sheets = _opened(file, rows)
+        selected = [self._of_sheet(sheet, len(sheets)) for sheet in sheets]
+        if chosen := [(each.sheet.title, each.choice.header_row) for each in selected if each.choice.header_row]:
+            rows.update(chosen)
+            sheets = _opened(file, rows)
+            selected = [replace(each, sheet=sheet) for each, sheet in zip(selected, sheets, strict=True)]
+        return selected
+
+    def _of_sheet(self, sheet: Sheet, among: int) -> Selected:
+        options = self.options
+        if snake_case(sheet.title) in map(snake_case, options.skip) or sheet.name in options.skip:
+            return Selected(sheet, SheetChoice(skip=True))
+        if (chosen := options.chosen_for(sheet)) is not None:
+            if chosen.entity is None:
+                chosen = chosen.model_copy(update={"entity": options.entity})
+            return Selected(sheet, chosen)
+        recalled = self._recalled(sheet, among)
+        choice = recalled or SheetChoice(entity=options.entity or self._namesake(sheet))
+        return Selected(sheet, choice, is_remembered=recalled is not None and self._says_much(sheet, recalled))
+
+    def _recalled(self, sheet: Sheet, among: int) -> SheetChoice | None:
+        choice = self.memory.by_title(sheet)
+        if self.options.entity is not None:
+            columns = self.memory.columns_of(destination(sheet, self.options.entity, self.entities))
+            return SheetChoice(entity=self.options.entity, columns=dict(columns)) if columns else None
+        if self.is_watched:
+            return choice or self.memory.by_columns(sheet)
+        # Unwatched, a file that was named is loaded, and only an option says what becomes of stored records.
+        return choice and choice.model_copy(update={"mode": None, "key": None, "skip": choice.skip and among > 1})
+
+    def _namesake(self, sheet: Sheet) -> str | None:
+        """The entity that "orders (2).csv" or "Orders 2026-03-09.csv" is surely meant for."""
+        if not self.is_watched:
+            return None
+        title = f"_{snake_case(sheet.title)}_"
+        named = [each for each in self.entities.values() if f"_{each.type}_" in title and share_in(each, sheet) > 0.75]
+        is_exact = any(f"_{each.type}_" == title for each in self.entities.values())
+        return named[0].name if len(named) == 1 and not is_exact else None
+
+    def _says_much(self, sheet: Sheet, choice: SheetChoice) -> bool:
+        usual = SheetChoice(entity=self.options.entity or snake_case(sheet.title))
+        return choice.model_dump() != usual.model_dump()
+
+
+def _opened(file: File, header_rows: Mapping[str | None, int]) -> list[Sheet]:
+    """A file that cannot be read stands as a sheet that says why, so that a preview can show it among the others."""
+    try:
+        return read_sheets(file.path, file.name, header_rows)
+    except RefusedError as error:
+        refusal = error
+
+    def blocks() -> Iterator[Block]:
+        raise refusal
+
+    return [Sheet(file.name, PurePath(file.name).stem, (), blocks)]
