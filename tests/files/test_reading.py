@@ -9,17 +9,10 @@ from hypothesis import strategies as st
 
 from files.formats import MAX_MEGABYTES, read_sheets
 from records.errors import InvalidError, LimitError
+from tests.files.reading import read, sheets_of
 
 CLEAN = 'Name,City,Price (€)\nAnna,Zürich,1.50\n"Lee, Bo",Besançon,2\n'
 TABLE = [["Name", "City", "Price (€)"], ["Anna", "Zürich", "1.50"], ["Lee, Bo", "Besançon", "2"]]
-
-
-def read(folder, content, name="people.csv"):
-    path = folder / name
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    [sheet] = read_sheets(path, name)
-    return [list(sheet.headers), *(list(row) for block in sheet.blocks() for row in zip(*block.columns, strict=True))]
-
 
 SAVED = {
     "clean": CLEAN,
@@ -67,9 +60,9 @@ REFUSED = {
     "is empty": "\ufeff\n,,\n",
     "has a header and no rows": "a,b\n\n",
     "is not text in UTF-8": bytes(range(255, 0, -1)) * 9,
-    "a workbook": b"PK\x03\x04....",
-    "a SQLite database, which is not supported yet": b"SQLite format 3\0",
-    "JSON, which is not supported yet": '[{"a": 1}]',
+    "cannot be read as a workbook": b"PK\x03\x04....",
+    "is a compressed file": b"\x1f\x8b\x08",
+    "is a web page or XML": "\ufeff<HTML><table>",
     "row 3: it has 3 cells and the header has 2": "a,b\n1,2\n3,4,5\n",
     "row 4: it has 1 cell and the header has 2": "a,b\n1,2\n\n3\n",
     "row 3: a quote is opened and never closed": 'a,b\n1,2\n3,"x\n4,y\n',
@@ -77,8 +70,8 @@ REFUSED = {
     "row 3: it has a NUL": "name,city\nAnna,Oslo\nBo,Par\0is\n",
     "row 2: a cell is longer than the limit": "a,b\n1," + "x" * 1_000_001,
     "has 501 columns": ",".join(f"c{n}" for n in range(501)) + "\n1",
-    'row 1: "Sales 2026" looks like a title': "Sales 2026\nid,name,total\n1,a,2\n",
-    'row 1: "Sales" looks like a title': "Sales,\n,\nid,name\n1,a\n",
+    "row 40002: it has 3 cells": "a,b\n" + "plain,text\n" * 40_000 + "1,2,3\n4\n",
+    "row 40002: it has a NUL": "a,b\n" + "plain,text\n" * 40_000 + "1,\0\n",
 }
 
 
@@ -100,3 +93,25 @@ def test_a_file_that_is_not_utf_8_throughout_says_how_it_was_read(tmp_path):
     path.write_bytes("a,b\nZürich,é\n".encode() + b"x,y\n" * 70_000 + "é,é\n".encode("cp1252"))
     [sheet] = read_sheets(path, path.name)
     assert "is not UTF-8, and was read as Windows-1252" in sheet.notes[0]
+
+
+def test_the_contents_say_what_a_file_is(tmp_path):
+    assert read(tmp_path, "a\tb\n1\t2\n", "export.xls") == [["a", "b"], ["1", "2"]]
+    assert read(tmp_path, '[{"a": 1}]', "export.txt") == [["a"], ["1"]]
+    assert read(tmp_path, "[a],[b]\n1,2\n") == [["[a]", "[b]"], ["1", "2"]]
+
+
+def test_one_column_of_decimal_commas_is_not_split(tmp_path):
+    assert read(tmp_path, "Betrag\n1.250,40\n-7,25\n3\n") == [["Betrag"], ["1.250,40"], ["-7,25"], ["3"]]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_long_file_reads_the_same_with_and_without_quotes(tmp_path, ending):
+    rows = [[str(n), f" name {n} ", "" if n % 7 else "x"] for n in range(60_000)]
+    rows[20_000], rows[30_000], rows[40_000] = ["", "", ""], ["id", "name", "note"], ["a", "two\nlines, " * 20_000, ""]
+    expected = [(n, *map(str.strip, row)) for n, row in enumerate(rows, 2) if n not in (20_002, 30_002)]
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+        text = io.StringIO()
+        csv.writer(text, lineterminator=ending, quoting=quoting).writerows([rows[30_000], *rows])
+        [sheet] = sheets_of(tmp_path, text.getvalue().removesuffix(ending))
+        assert [row for block in sheet.blocks() for row in zip(block.rows, *block.columns, strict=True)] == expected
