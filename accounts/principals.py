@@ -8,9 +8,9 @@ from sqlalchemy import Executable, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from accounts.tenancy import Address, ensure_tenant
-from accounts.users import CONSOLE, console_user, normal_email
+from accounts.users import CONSOLE, console_user, user_named
 from models.tenancy import Domain, Project, SignIn, Tenant, User
-from records.errors import DeniedError, NotFoundError, RefusedError, listed, quoted
+from records.errors import DeniedError, RefusedError, listed
 from records.principal import DOMAIN_ADMIN, Place, Principal
 
 
@@ -52,13 +52,12 @@ def console_principal(session: Session, address: Address) -> Principal:
 
 def principal_named(session: Session, domain: str, email: str | None, tenant: str | None = None) -> Principal:
     """That user, or else the domain's first administrator; in `tenant`, or else in their own."""
+    if email is not None:
+        return principal_in(session, user_named(session, domain, email), None, tenant)
     users = select(User).join(Domain).where(Domain.name == domain, User.email != CONSOLE).order_by(User.id)
-    if email is None:
-        user = session.scalar(users.where(User.role == DOMAIN_ADMIN, ~User.disabled))
-        if user is None:
-            return console_principal(session, Address(domain, tenant) if tenant else Address(domain))
-    elif (user := session.scalar(users.where(User.email == normal_email(email)))) is None:
-        raise NotFoundError(f"The domain {domain} has no user {quoted(email)}.")
+    user = session.scalar(users.where(User.role == DOMAIN_ADMIN, ~User.disabled))
+    if user is None:
+        return console_principal(session, Address(domain, tenant) if tenant else Address(domain))
     return principal_in(session, user, None, tenant)
 
 

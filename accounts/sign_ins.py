@@ -8,15 +8,15 @@ from typing import Any, Literal
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from accounts.passwords import password_matches
+from accounts.passwords import hash_password, password_matches
 from accounts.principals import AuthenticationError, principal_for, principal_in, principal_of_sign_in
 from accounts.tenancy import DEFAULT_DOMAIN, Address, ensure_tenant
 from accounts.tokens import LIFETIMES, Tokens
-from accounts.users import NewUser, add_user, has_users, normal_email
+from accounts.users import NewUser, add_user, has_users, locked_user, normal_email, set_password
 from models.base import new_uuid
 from models.database import Database
 from models.tenancy import Domain, SignIn, User
-from records.errors import ConflictError
+from records.errors import ConflictError, InvalidError
 from records.principal import Principal
 
 _MOST_DOMAINS_TRIED = 5
@@ -55,7 +55,9 @@ class SignIns:
         for user in users:
             if password_matches(user.password_hash, password):
                 with self._database.read() as session:
-                    return principal_in(session, user, project, tenant)
+                    # Checking is slow enough for the password to have been reset meanwhile.
+                    if session.get_one(User, user.id).password_hash == user.password_hash:
+                        return principal_in(session, user, project, tenant)
         raise AuthenticationError("The email or password is wrong.")
 
     def open_for_api(self, principal: Principal) -> TokenPair:
@@ -89,6 +91,26 @@ class SignIns:
         sign_in = self._tokens.read("cookie", cookie)["sid"]
         with self._database.write() as session:
             session.execute(delete(SignIn).filter_by(id=sign_in))
+
+    def switch(self, cookie: str, tenant_id: int) -> None:
+        """Moves a browser's sign-in to another tenant, if its user may be there."""
+        sign_in = self._tokens.read("cookie", cookie)["sid"]
+        with self._database.write() as session:
+            session.execute(update(SignIn).filter_by(id=sign_in).values(tenant_id=tenant_id))
+            principal_of_sign_in(session, sign_in)
+
+    def change_password(self, principal: Principal, current: str, new: str) -> None:
+        """Ends every sign-in of the user, the caller's too."""
+        with self._database.read() as session:
+            checked = session.get_one(User, principal.user_id).password_hash
+        if not password_matches(checked, current):
+            raise InvalidError("That is not your current password.")
+        password_hash = hash_password(new)
+        with self._database.write() as session:
+            user = locked_user(session, principal.user_id)
+            if user.password_hash != checked:
+                raise ConflictError("Your password has just been changed elsewhere.")
+            set_password(session, user, password_hash)
 
     def setup_token(self) -> str | None:
         """Lets its holder create the first user. None once there is one."""

@@ -66,3 +66,13 @@ class SignIn(Base):
     tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id", ondelete="CASCADE"))
     refresh_id: Mapped[str] = mapped_column(default=new_uuid)
     expires_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class Invitation(Base):
+    """A user's one live link for choosing a password. The link cannot be rebuilt from the digest."""
+
+    __tablename__ = "invitations"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), primary_key=True)
+    digest: Mapped[str] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]

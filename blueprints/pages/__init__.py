@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from blueprints.pages import chat, dashboard, record_list, sign_in
+from blueprints.pages import account, chat, dashboard, invitation, record_list, sign_in, tabs, tenants, users
 from blueprints.pages.listing import list_url
 from blueprints.services import services
 
@@ -13,6 +13,8 @@ def init_app(app: Flask) -> None:
     app.add_template_filter("{:,}".format, "thousands")
     app.add_template_filter(_sentence, "sentence")
     for part in (sign_in, dashboard, record_list, chat):
+        app.register_blueprint(part.blueprint)
+    for part in (tabs, invitation, account, users, tenants):
         app.register_blueprint(part.blueprint)
     if services(app).sample_users:
         app.register_blueprint(sign_in.samples)

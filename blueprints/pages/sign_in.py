@@ -8,7 +8,7 @@ from werkzeug import Response
 from accounts.passwords import SHORTEST
 from accounts.principals import AuthenticationError, principal_named
 from accounts.tenancy import DEFAULT_DOMAIN
-from accounts.users import NewUser
+from accounts.users import NewUser, time_zone_names
 from blueprints import identity
 from blueprints.auth_api import Login
 from blueprints.errors import problem_of
@@ -24,6 +24,9 @@ _OWN_PATH = re.compile(r"/(?!/)[^\\\x00-\x20\x7f]*")
 blueprint = Blueprint("sign_in", __name__)
 # Registered only in the demo.
 samples = Blueprint("samples", __name__)
+
+blueprint.add_app_template_global(time_zone_names)
+blueprint.add_app_template_global(lambda: SHORTEST, "shortest_password")
 
 
 class FirstAdministrator(Body):
@@ -45,7 +48,7 @@ def login() -> Response | tuple[str, int]:
         who = services().sign_ins.authenticate(form.email, form.password, form.domain_name, form.project, form.tenant)
     except RefusedError as error:
         return _login_page(str(error)), problem_of(error).status
-    return _enter(who)
+    return enter(who, _destination())
 
 
 @samples.post("/login/sample")
@@ -55,7 +58,7 @@ def login_as_sample() -> Response:
         raise DeniedError("That is not one of the demo's sample users.")
     with services().database.read() as session:
         who = principal_named(session, DEFAULT_DOMAIN, email)
-    return _enter(who)
+    return enter(who, _destination())
 
 
 @blueprint.post("/logout")
@@ -77,7 +80,7 @@ def setup() -> Response | tuple[str, int]:
         who = services().sign_ins.set_up(token, administrator)
     except InvalidError as error:
         return _setup_page(token, str(error)), 422
-    return _enter(who)
+    return enter(who, "/" if services().records.view(who).shape.entities else "/import")
 
 
 def _login_page(refusal: str = "") -> str:
@@ -91,7 +94,7 @@ def _login_page(refusal: str = "") -> str:
 
 
 def _setup_page(token: str, refusal: str = "") -> str:
-    return render_template("setup.html", token=token, refusal=refusal, shortest_password=SHORTEST)
+    return render_template("setup.html", token=token, refusal=refusal)
 
 
 def _setup_token() -> str:
@@ -109,9 +112,9 @@ def _destination() -> str:
     return wanted if _OWN_PATH.fullmatch(wanted) else "/"
 
 
-def _enter(who: Principal) -> Response:
+def enter(who: Principal, destination: str) -> Response:
     """Ends the sign-in that this one takes the place of."""
-    response = redirect(_destination(), 303)
+    response = redirect(destination, 303)
     if identity.COOKIE in request.cookies:
         identity.sign_out(response)
     return identity.sign_in(response, who)

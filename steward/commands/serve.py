@@ -1,6 +1,7 @@
 """`steward serve`."""
 
 import os
+import socket
 
 import click
 
@@ -26,5 +27,9 @@ def serve(host: str, port: int, workers: int | None) -> None:
             click.echo(
                 f"There are no users yet. This link creates the administrator, once:\n{address}/setup?token={token}"
             )
+        if host in ("0.0.0.0", "::"):
+            shared = f"http://{socket.gethostname()}:{address.rpartition(':')[2]}"
+            click.echo(f"Colleagues reach it by this computer's name or address, such as {shared}.")
+            click.echo("Open it that way yourself before you make invitation links.")
 
     run_server(app, host, port, workers or min(os.cpu_count() or 1, 4), announce)

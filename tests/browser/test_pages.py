@@ -10,7 +10,7 @@ def test_setup_takes_the_browsers_time_zone_and_signs_in(world, visit):
     tab.page.get_by_label("Email").fill("ada@example.com")
     tab.page.get_by_label("Password").fill("correct horse")
     tab.button("Create account").click()
-    expect(tab.page.get_by_role("heading", name="Bring in your first records")).to_be_visible()
+    tab.page.wait_for_url("**/import")
     assert world.services.sign_ins.authenticate("ada@example.com", "correct horse").timezone.key == "Asia/Tokyo"
 
     tab.button("Sign out").click()

@@ -6,7 +6,7 @@ import pytest
 from models.database import DatabaseUnavailableError
 from tests.blueprints.pages.visiting import HTMX, signed_in, words
 
-OPEN_TO_ALL = {"/login", "/logout", "/setup"}
+OPEN_TO_ALL = {"/login", "/logout", "/setup", "/invitation"}
 
 
 def page_routes(app):

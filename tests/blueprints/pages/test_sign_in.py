@@ -6,6 +6,7 @@ from app import Settings
 from blueprints.identity import COOKIE
 from blueprints.services import SampleUser
 from tests.blueprints.pages.visiting import signed_in, words
+from tests.support.shop import DOCUMENT
 from tests.support.world import World
 
 ADA = {"email": "ada@example.com", "password": "correct horse"}
@@ -67,11 +68,17 @@ def test_the_setup_link_works_once(world):
     assert (short.status_code, "A password has 8 to" in short.text) == (422, True)
     assert 'value="ada@example.com"' in short.text
 
-    assert "steward import" in world.client.post("/setup", data=form, follow_redirects=True).text
+    assert world.client.post("/setup", data=form).location == "/import"
+    assert world.client.get("/").status_code == 200
     who = world.services.sign_ins.authenticate(**ADA)
     assert (who.role, who.timezone.key) == ("domain_admin", "Asia/Tokyo")
     assert world.client.get(f"/setup?token={token}").status_code == 409
     assert world.client.post("/setup", data=form | {"email": "eve@example.com"}).status_code == 409
+
+
+def test_setup_leads_to_the_dashboard_where_there_are_entities_already(world):
+    world.apply(DOCUMENT)
+    assert world.client.post("/setup", data=ADA | {"token": world.services.sign_ins.setup_token()}).location == "/"
 
 
 def test_setup_refuses_a_missing_wrong_or_old_token(world):
