@@ -47,6 +47,17 @@ class Strict(BaseModel):
     def as_written(self) -> dict[str, Any]:
         return self.model_dump(exclude_unset=True)
 
+    @classmethod
+    def checked(cls, **given: object) -> Self:
+        """As someone would write it: without the keys that only repeat a default."""
+        try:
+            return cls.model_validate(cls.model_validate(given).model_dump(exclude_defaults=True))
+        except ValidationError as error:
+            raise InvalidError(f"That cannot be saved. {problems(error)}.") from error
+
+    def revised(self, **changes: object) -> Self:
+        return self.checked(**self.as_written() | changes)
+
 
 class AttributeDocument(Strict):
     name: Name
@@ -85,6 +96,8 @@ class SchemaDocument(Strict):
     title_field: Name | None = None
     attributes: tuple[AttributeDocument, ...] = ()
     references: tuple[ReferenceDocument, ...] = ()
+    # Only in the schema store, where the journal still needs the schema of an entity that is gone.
+    deleted: bool = False
 
     @property
     def type(self) -> str:
@@ -123,6 +136,13 @@ class PolicyDocument(Strict):
 class AppDocument(Strict):
     schemas: tuple[SchemaDocument, ...] = ()
     policies: tuple[PolicyDocument, ...] = ()
+
+    @model_validator(mode="after")
+    def _deletes_nothing(self) -> Self:
+        for index, schema in enumerate(self.schemas):
+            if "deleted" in schema.model_fields_set:
+                raise ValueError(f"schemas[{index}].deleted: unknown key")
+        return self
 
 
 def parse_document(text: bytes) -> AppDocument:

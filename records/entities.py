@@ -44,6 +44,7 @@ def qualified(schema: SchemaDocument, *scopes: Collection[str]) -> SchemaDocumen
 
 def build_entities(schemas: Collection[SchemaDocument]) -> dict[str, Entity]:
     """`schemas` is the whole domain, each one `qualified`."""
+    schemas = [schema for schema in schemas if not schema.deleted]
     declared = {}
     entities = {}
     try:

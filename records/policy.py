@@ -1,17 +1,17 @@
 """What a role may do, and the entities that are left for it to see."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from records.document import PolicyDocument, RuleDocument
 from records.entities import ALL_OPERATIONS
 from records.errors import InvalidError, RefusedError
-from records.names import entity_name
+from records.names import entity_name, in_sentence
 from records.principal import BUILT_IN_ATTRIBUTES, DOMAIN_ADMIN
 from records.schema import Entity, Field, Operation, Path, Reference, follow
 
-_DEFAULT_ACCESS: dict[str, frozenset[Operation]] = {
+DEFAULT_ACCESS: dict[str, frozenset[Operation]] = {
     "none": frozenset(),
     "read": frozenset({"read"}),
     "write": frozenset({"read", "create", "update"}),
@@ -30,6 +30,18 @@ class RowFilter:
     def __str__(self) -> str:
         return f"rows where {self.written} is $user.{self.attribute}"
 
+    @property
+    def plainly(self) -> str:
+        return f"rows where {path_words(self.path)} is {attribute_words(self.attribute)}"
+
+
+def path_words(path: Path) -> str:
+    return " › ".join((*(step.label for step in path.steps), path.field.label))
+
+
+def attribute_words(attribute: str) -> str:
+    return f"the user’s {({'name': 'email', 'uuid': 'UUID'}).get(attribute) or in_sentence(attribute)}"
+
 
 @dataclass(frozen=True)
 class Grant:
@@ -38,24 +50,54 @@ class Grant:
     hidden: frozenset[str] = frozenset()
     read_only: frozenset[str] = frozenset()
 
-    def beyond(self, other: "Grant", entity: Entity) -> list[str]:
-        """In words, what this grant allows and the other does not."""
+    def beyond(self, other: "Grant", entity: Entity, *, plainly: bool = False) -> list[str]:
+        """What this grant allows and the other does not: in a document's words, or `plainly` by labels."""
+
+        def named(names: Iterable[str]) -> list[str]:
+            return [entity.fields[name].label if plainly else name for name in sorted(names)]
+
         operations = [each for each in get_args(Operation) if each in self.operations - other.operations]
+        rows = self.row_filter and (self.row_filter.plainly if plainly else str(self.row_filter))
         if not self.operations:
             return []
         if not other.operations:
-            limits = [f"only {self.row_filter}"] * bool(self.row_filter)
-            limits += [f"{name} hidden" for name in sorted(self.hidden)]
-            limits += [f"{name} read-only" for name in sorted(self.read_only)]
+            limits = [f"only {rows}"] * bool(rows)
+            limits += [f"{name} hidden" for name in named(self.hidden)]
+            limits += [f"{name} read-only" for name in named(self.read_only)]
             return [", ".join(operations) + (f" ({'; '.join(limits)})" if limits else "")]
         if other.row_filter and str(other.row_filter) != str(self.row_filter):
-            operations.append(str(self.row_filter or "all rows"))
+            operations.append(rows or "all rows")
         shown = entity.fields.keys() - self.hidden
         return [
             *operations,
-            *(f"seeing {name}" for name in sorted(shown & other.hidden)),
-            *(f"setting {name}" for name in sorted((shown & other.read_only) - self.read_only)),
+            *(f"seeing {name}" for name in named(shown & other.hidden)),
+            *(f"setting {name}" for name in named((shown & other.read_only) - self.read_only)),
         ]
+
+
+@dataclass(frozen=True)
+class AccessChange:
+    """What a role gained and lost on an entity, in words."""
+
+    role: str
+    entity: str
+    gained: list[str]
+    lost: list[str]
+
+
+def access_changes(
+    role: str,
+    before: Mapping[str, Grant],
+    after: Mapping[str, Grant],
+    entities: Mapping[str, Entity],
+    *,
+    plainly: bool = False,
+) -> Iterator[AccessChange]:
+    for name, entity in entities.items():
+        was, now = (grants.get(name, Grant()) for grants in (before, after))
+        gained, lost = now.beyond(was, entity, plainly=plainly), was.beyond(now, entity, plainly=plainly)
+        if gained or lost:
+            yield AccessChange(role, name, gained, lost)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +117,17 @@ class Shape:
         return visible if visible and "read" in visible.operations and reference.name in visible.references else None
 
 
+def unnamed_access(role: str) -> str:
+    """The default access in a namespace where no policy names the role."""
+    return "full" if role == DOMAIN_ADMIN else "none"
+
+
 def grants_for(role: str, policies: Iterable[PolicyDocument], entities: Mapping[str, Entity]) -> dict[str, Grant]:
     """`policies` are as stored: one for each role and namespace, with bare types in their rules."""
     own = {policy.namespace: policy for policy in policies if policy.role == role}
     rules = {
         entity_name(namespace or "", rule.entity): rule for namespace, policy in own.items() for rule in policy.rules
     }
-    unnamed = "full" if role == DOMAIN_ADMIN else "none"
     grants = {}
     for name, entity in entities.items():
         if name in rules:
@@ -91,7 +137,7 @@ def grants_for(role: str, policies: Iterable[PolicyDocument], entities: Mapping[
                 raise InvalidError(f"In the rule of {role} for {name}: {error}") from error
         else:
             policy = own.get(entity.namespace)
-            grants[name] = Grant(_DEFAULT_ACCESS[policy.default_access if policy else unnamed])
+            grants[name] = Grant(DEFAULT_ACCESS[policy.default_access if policy else unnamed_access(role)])
     return {name: grant for name, grant in grants.items() if grant.operations}
 
 

@@ -18,20 +18,10 @@ from records.document import AppDocument, PolicyDocument, RuleDocument, SchemaDo
 from records.entities import build_entities, qualified
 from records.errors import ConflictError, InvalidError, listed, quoted
 from records.names import DEFAULT_NAMESPACE, entity_name
-from records.policy import Grant
+from records.policy import AccessChange, access_changes
 from records.schema import find_entity
 from records.storage import Layout
 from records.tables import Loss, create_table, next_layout, reshape_table
-
-
-@dataclass(frozen=True)
-class AccessChange:
-    """What a role gained and lost on an entity, in words."""
-
-    role: str
-    entity: str
-    gained: list[str]
-    lost: list[str]
 
 
 @dataclass(frozen=True)
@@ -85,6 +75,7 @@ def merged_schemas(
     own = [schema.entity for schema in given]
     if repeated := [name for name, count in Counter(own).items() if count > 1]:
         raise InvalidError(f"The document defines {listed(repeated)} more than once.")
+    stored = {name: schema for name, schema in stored.items() if not schema.deleted}
     return {**stored} | {schema.entity: qualified(schema, own, {*stored, *own}) for schema in given}
 
 
@@ -92,9 +83,10 @@ def stored_document(session: Session, domain_id: int) -> dict[str, Any]:
     """A document that, applied again, changes nothing."""
     catalog = Catalog.load(session, domain_id, "")
     policies = [policy.as_written() for policy in catalog.policies]
-    if len({schema.namespace for schema in catalog.schemas.values()} | {each["namespace"] for each in policies}) == 1:
+    schemas = [catalog.schemas[name] for name in catalog.entities]
+    if len({schema.namespace for schema in schemas} | {each["namespace"] for each in policies}) == 1:
         policies = [{key: value for key, value in each.items() if key != "namespace"} for each in policies]
-    return {"schemas": [schema.as_written() for schema in catalog.schemas.values()], "policies": policies}
+    return {"schemas": [schema.as_written() for schema in schemas], "policies": policies}
 
 
 def _store_schemas(session: Session, domain_id: int, old: Catalog, schemas: dict[str, SchemaDocument]) -> None:
@@ -183,9 +175,4 @@ def _rules(
 
 def _access_changes(old: Catalog, new: Catalog) -> Iterator[AccessChange]:
     for role in dict.fromkeys(policy.role for policy in new.policies):
-        before, after = old.shape(role).grants, new.shape(role).grants
-        for name, entity in new.entities.items():
-            was, now = (grants.get(name, Grant()) for grants in (before, after))
-            change = AccessChange(role, name, now.beyond(was, entity), was.beyond(now, entity))
-            if change.gained or change.lost:
-                yield change
+        yield from access_changes(role, old.shape(role).grants, new.shape(role).grants, new.entities)

@@ -1,0 +1,1 @@
+"""An administrator's changes to schemas and policies, one piece at a time."""

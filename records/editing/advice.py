@@ -1,0 +1,60 @@
+"""The row filters that an entity could have, and those that a role's other filters call for."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from records.editing.policies import Draft
+from records.policy import Grant, RowFilter
+from records.schema import MAX_PATH_STEPS, Entity, Path, Reference
+
+# Every field of the widest entity, and as many again along its references.
+_MOST_PATHS = 1000
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`entity` refers to `limited`, of which the role reads only some rows. `row_filter` would make it follow."""
+
+    entity: Entity
+    limited: Entity
+    row_filter: RowFilter
+    # The role reaches every row of `entity`. Otherwise it reaches none.
+    is_open: bool
+
+
+def filter_paths(entities: Mapping[str, Entity], entity: Entity) -> dict[str, Path]:
+    """By how a rule writes them, the nearest first."""
+    return {_written(path): path for path in islice(_paths(entities, entity), _MOST_PATHS)}
+
+
+def advice_for(draft: Draft) -> list[Advice]:
+    """What is wide open comes first. Access is offered only along a filter that the administrator is still editing."""
+    found = []
+    for source, reference in draft.definitions.links():
+        own, limit = draft.grants.get(source.name, Grant()), draft.grants.get(reference.target, Grant()).row_filter
+        if limit is None or own.row_filter or len(limit.path.steps) == MAX_PATH_STEPS:
+            continue
+        is_open = "read" in own.operations
+        if is_open or (reference.target in draft.edits.rules and draft.rule(source.name) is None):
+            path = Path((reference, *limit.path.steps), limit.path.entity, limit.path.field)
+            limited = draft.definitions.entities[reference.target]
+            found.append(Advice(source, limited, RowFilter(_written(path), path, limit.attribute), is_open))
+    return sorted(found, key=lambda advice: not advice.is_open)
+
+
+def _paths(entities: Mapping[str, Entity], start: Entity) -> Iterator[Path]:
+    level: list[tuple[tuple[Reference, ...], Entity]] = [((), start)]
+    for _ in range(MAX_PATH_STEPS + 1):
+        further = []
+        for steps, entity in level:
+            for field in entity.fields.values():
+                if not (field.is_json or field.automatic):
+                    yield Path(steps, entity, field)
+            unused = (each for each in entity.references.values() if each not in steps)
+            further += [((*steps, each), entities[each.target]) for each in unused]
+        level = further
+
+
+def _written(path: Path) -> str:
+    return ".".join((*(step.name for step in path.steps), path.field.name))
