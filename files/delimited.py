@@ -154,7 +154,7 @@ class _File:
             size, count = self.path.stat().st_size or 1, 0
             try:
                 while piece := text.read(_BLOCK_CHARACTERS) + text.readline():
-                    if layout and count >= layout.header.number and (columns := self._split(piece, layout)):
+                    if layout and count >= layout.end and (columns := self._split(piece, layout)):
                         yield Block(range(count + 1, count + 1 + len(columns[0])), columns, raw.tell() / size)
                         count += len(columns[0])
                     else:
@@ -198,7 +198,7 @@ class _File:
         return rows
 
     def _block(self, chunk: _Rows, layout: Layout) -> Block:
-        headers, above = layout.header.cells, max(chunk.above, layout.header.number)
+        headers, above = layout.header.cells, max(chunk.above, layout.end)
         rows = chunk.rows[above - chunk.above :]
         columns = _columns(rows) if set(map(len, rows)) == {len(headers)} else []
         if _are_records(columns, layout):

@@ -24,6 +24,7 @@ _STAMP = re.compile(
     r"(?:\w+ )?(?:generated|exported|printed|downloaded|created|prepared|updated|run) (?:by|on|at|from|with)\b", re.I
 )
 _COMMENT = re.compile(r"# (?!of )|#.*: ")
+_UNIT = re.compile(r"[-–=]+|\[[^\d\]]+]|\([^\d)]+\)|[%€$£¥]|°[CF]|EUR|USD|GBP|CHF|[km]?g|[kcm]?m|m?[ls]|h|min|pcs")
 _FOOTER = re.compile(
     rf"{_STAMP.pattern}|# |©|\*+ ?\w+ \w|copyright\b|confidential\b|end of (?:report|file|data|list)|page \d+ of \d+"
     r"|(?:sources?|notes?|generated|exported|printed|(?:total )?(?:rows|records)|quelle|stand) ?:"
@@ -53,9 +54,10 @@ class Line:
 
 @dataclass(frozen=True)
 class Layout:
-    """The rows below `header` are records, but for those whose filled cells are among `ignored`."""
+    """The rows after row `end` are records, but for those whose filled cells are among `ignored`."""
 
     header: Line
+    end: int
     ignored: frozenset[tuple[str, ...]]
     notes: tuple[str, ...]
 
@@ -92,18 +94,22 @@ def find_layout(name: str, top: Sequence[Line], bottom: Sequence[Line], chosen: 
         notes.insert(0, f"{name}: {rows} stand above the header and were skipped.")
     # In one column, nothing tells a footer or a repeated header from a value.
     if len(header.filled) == 1:
-        return Layout(header, frozenset(), tuple(notes))
+        return Layout(header, header.number, frozenset(), tuple(notes))
+    end = header.number
+    if len(top) > place + 2 and _are_units(top[place + 1], top[place + 2 :]):
+        end = top[place + 1].number
+        notes.append(f"{name}: row {end}, {top[place + 1]}, holds only units or dashes and was skipped.")
     footer = list(takewhile(lambda line: _is_footer(line, header), reversed(bottom)))
     notes += (f"{name}: {line} stands below the table and was skipped." for line in reversed(footer))
     rest = bottom[: len(bottom) - len(footer)]
     if rest and len(rest[-1].filled) == 1 and len(header.filled) > 2 and _is_phrase(rest[-1]):
         notes.append(f"{name} ends with a row that holds only {rest[-1]}. If that is no record, remove it.")
     repeatable = [header] if any(map(str.isalpha, "".join(header.cells))) else []
-    return Layout(header, frozenset(line.filled for line in footer + repeatable), tuple(notes))
+    return Layout(header, end, frozenset(line.filled for line in footer + repeatable), tuple(notes))
 
 
 def has_records(layout: Layout, top: Sequence[Line]) -> bool:
-    return any(line.number > layout.header.number and line.filled not in layout.ignored for line in top)
+    return any(line.number > layout.end and line.filled not in layout.ignored for line in top)
 
 
 def resembles(line: Line, below: Sequence[Line]) -> Literal["header", "record", "either"]:
@@ -207,10 +213,13 @@ def _after_facts(name: str, top: Sequence[Line], first: int) -> int | None:
 
 
 def _in_one_column(name: str, top: Sequence[Line]) -> tuple[int, list[str]]:
-    """Only an empty row can set a title apart, and it may as well stand between the header and its values."""
+    """Little sets a title apart: an empty row may as well stand between the header and its values."""
     first = next((at for at, line in enumerate(top[:-1]) if not _COMMENT.match(line.filled[0])), 0)
     gaps = [at for at in range(first + 1, len(top)) if top[at].number > top[at - 1].number + 1]
     if not gaps or gaps[0] > first + 3 or gaps[0] == len(top) - 1:
+        is_long = len(top[first].filled[0].split()) > 2
+        if is_long and len(top) > first + 2 and resembles(top[first + 1], top[first + 2 :]) == "header":
+            raise _undecided(name, top[first], top[first + 1])
         return first, []
     place = gaps[0]
     sort = resembles(top[place], top[place + 1 :])
@@ -228,6 +237,10 @@ def _undecided(name: str, one: Line, other: Line) -> UndecidedError:
         f"{name}: the header could be row {one.number}, {one}, or row {other.number}, {other}.",
         f"Say which with --header-row {one.number} or --header-row {other.number}.",
     )
+
+
+def _are_units(line: Line, below: Sequence[Line]) -> bool:
+    return all(map(_UNIT.fullmatch, line.filled)) and resembles(line, below) == "header"
 
 
 def _is_footer(line: Line, header: Line) -> bool:

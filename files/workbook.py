@@ -213,7 +213,7 @@ def _joined(upper: Line, lower: Line, spans: Sequence[Span]) -> Line:
 
 def _blocks(parts: Sequence[bytes], layout: Layout, places: Sequence[int]) -> Iterator[Block]:
     for count, cells in enumerate(map(Cells.unpacked, parts), 1):
-        first = bisect_right(cells.rows, layout.header.number)
+        first = bisect_right(cells.rows, layout.end)
         rows, columns = cells.rows[first:], [column[first:] for column in cells.columns]
         kept = layout.records_in(columns)
         columns, letters = [columns[place] for place in places], [cells.kinds[place][first:] for place in places]

@@ -79,6 +79,7 @@ UNTOUCHED = [
     "id,name,total\n1,Anna,5\n\nx,Bo,n/a\n3,Cy,6\n",
     "id,name\n1,Anna\n#2,\n",
     "name,n\nBo,6\nTotal,6\n",
+    "unit,size\nkg,m\nton,l\n",
 ]
 
 
@@ -110,6 +111,7 @@ def test_titles_above_narrow_tables(tmp_path, content, rows):
     [
         ("Name,\nAnna,Oslo\nBo,Rome\n", 2),
         ("Customer list\n\nName\nAnna\nBo\n", 3),
+        ("Report for March\nAmount\n5\n6\n", 2),
         ("Name\nLee, Bo\nKim, Al\n", 2),
         ("a,b,c,\n1,2,3,\n\nw,x,y,z\n1,2,3,4\n", 4),
     ],
@@ -138,6 +140,13 @@ def test_a_footer_and_a_repeated_header_are_no_records(tmp_path, encoding, foote
     [sheet] = sheets_of(tmp_path, f"{written([header, *rows] * times)}\n{footer}\n".encode(encoding))
     assert table(sheet) == [header, *rows * times]
     assert sheet.notes == (f'people.csv: "{footer.strip(",")}" stands below the table and was skipped.',)
+
+
+@pytest.mark.parametrize("under", [",,[EUR]", "-,-,kg", "--,----,-----"])
+def test_units_under_the_header_are_no_record(tmp_path, under):
+    [sheet] = sheets_of(tmp_path, f"id,name,total\n{under}\n1,Anna,5\n")
+    assert table(sheet) == [["id", "name", "total"], ["1", "Anna", "5"]]
+    assert "row 2" in sheet.notes[0]
 
 
 def test_the_end_of_a_long_cell_is_no_footer(tmp_path):
