@@ -13,7 +13,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 import msgspec
 from python_calamine import (
@@ -160,9 +160,8 @@ def _main(path: Path, most_bytes: int) -> None:
         # macOS takes no such cap, and a lower one may be in force already.
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_AS, (most_bytes, most_bytes))
-    # From a path, calamine would go by the suffix.
-    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        package = Package.of(ZipFile(file)) if is_zipfile(file) else None
+    with path.open("rb") as file, CalamineWorkbook.from_path(path) as book:
+        package = Package.of(ZipFile(file)) if path.suffix == ".xlsx" else None
         tabs = [_tab(book, about, package) for about in book.sheets_metadata]
     sys.stdout.buffer.write(msgspec.msgpack.encode(tabs))
 

@@ -2,13 +2,16 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
+from mmap import ACCESS_READ, mmap
 from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -63,15 +66,16 @@ def read_workbook(path: Path, name: str, header_rows: HeaderRows) -> list[Sheet]
 
 
 def _tabs(path: Path, name: str) -> list[Tab]:
-    with path.open("rb") as file:
-        if file.read(2) == b"PK":
-            _check_archive(path, name)
-    command = [sys.executable, "-P", "-m", "files.tab_reader", str(path), str(MAX_MEMORY_MEGABYTES * 2**20)]
+    suffix = _suffix(path, name)
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "RUST_BACKTRACE": "0"}
-    try:
-        ended = subprocess.run(command, capture_output=True, env=environment, timeout=MAX_SECONDS, check=False)
-    except subprocess.TimeoutExpired as error:
-        raise LimitError(f"{name} takes longer to read than the limit of {MAX_SECONDS} s. Save it as CSV.") from error
+    with TemporaryDirectory() as folder:
+        # Calamine goes by the suffix. Left to guess, it reports every fault as an unknown format.
+        copy = shutil.copyfile(path, Path(folder, f"book{suffix}"))
+        command = [sys.executable, "-P", "-m", "files.tab_reader", str(copy), str(MAX_MEMORY_MEGABYTES * 2**20)]
+        try:
+            ended = subprocess.run(command, capture_output=True, env=environment, timeout=MAX_SECONDS, check=False)
+        except subprocess.TimeoutExpired as error:
+            raise LimitError(f"{name} takes over {MAX_SECONDS} s to read, the limit. Save it as CSV.") from error
     if not ended.returncode:
         return msgspec.msgpack.decode(ended.stdout, type=list[Tab])
     if re.search(rb"memory allocation|MemoryError|capacity overflow|[Cc]ell limit", ended.stderr):
@@ -79,28 +83,32 @@ def _tabs(path: Path, name: str) -> list[Tab]:
             f"{name} needs more memory to read than the limit of {MAX_MEMORY_MEGABYTES:,} MB: a sheet is very large, "
             "or has a stray cell far from its table. Delete that cell, or save the sheet as CSV."
         )
+    if b"PasswordError" in ended.stderr:
+        raise InvalidError(f"{name} is protected by a password. Save a copy without one, and import that.")
     cause = RuntimeError(ended.stderr.decode(errors="replace"))
-    if re.search(rb"^(?:ModuleNotFound|Import)Error|: No module named", ended.stderr, re.MULTILINE):
+    # A broken installation is not the file's fault.
+    if re.search(rb"^ImportError|No module named", ended.stderr, re.MULTILINE):
         raise cause
-    with path.open("rb") as file:
-        # The name of the stream that holds an encrypted xlsx file, which is listed near one end.
-        start = file.read(2**20)
-        file.seek(max(path.stat().st_size - 2**20, 0))
-        if "EncryptedPackage".encode("utf-16-le") in start + file.read():
-            raise InvalidError(f"{name} is protected by a password. Save a copy without one, and import that.")
     raise _damaged(name) from cause
 
 
-def _check_archive(path: Path, name: str) -> None:
+def _suffix(path: Path, name: str) -> str:
+    """That of the format which the file really has."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        if content[:2] != b"PK":
+            # An xlsx file with a password comes in the container of an xls file.
+            return ".xlsx" if content.find("EncryptedPackage".encode("utf-16-le")) >= 0 else ".xls"
     try:
         with ZipFile(path) as archive:
-            members = archive.infolist()
+            sizes = [each.file_size for each in archive.infolist()]
+            members = {each.lower().replace("\\", "/") for each in archive.namelist()}
     except (BadZipFile, NotImplementedError, ValueError) as error:
         raise _damaged(name) from error
-    if not any(each.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for each in members):
+    if not any(each.startswith("xl/") or each in ("content.xml", "encrypted-package") for each in members):
         raise InvalidError(f"{name} is an archive or a document, not a workbook. Import the files that hold the data.")
-    if sum(each.file_size for each in members) > MAX_UNPACKED_MEGABYTES * 2**20:
+    if sum(sizes) > MAX_UNPACKED_MEGABYTES * 2**20:
         raise LimitError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_MEGABYTES} MB. Save it as CSV.")
+    return ".ods" if "mimetype" in members else ".xlsb" if "xl/workbook.bin" in members else ".xlsx"
 
 
 def _damaged(name: str) -> InvalidError:
