@@ -20,7 +20,7 @@ from accounts.sign_ins import SignIns
 from agent.providers.base import Provider
 from agent.providers.builtin import BuiltinProvider
 from agent.runner import Runner
-from blueprints import admin_api, agent_api, auth_api, errors, identity, pages, protection
+from blueprints import admin_api, agent_api, auth_api, errors, identity, import_api, pages, protection
 from blueprints.exchange import MAX_BODY_BYTES
 from blueprints.services import SampleUser, Services
 from models.base import utc_now
@@ -85,6 +85,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         part.init_app(app)
     app.register_blueprint(auth_api.blueprint)
     app.register_blueprint(admin_api.blueprint)
+    app.register_blueprint(import_api.blueprint)
     app.register_blueprint(agent_api.blueprint, url_prefix="/ai/v1")
     # Where the hosted service's own SDK looks for it.
     app.register_blueprint(agent_api.blueprint, url_prefix="/api/v1/ai/v1", name="agent_api_for_sdk")

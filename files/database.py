@@ -33,6 +33,9 @@ _KINDS: dict[type, Kind] = {int: "number", float: "number", str: "text", bytes: 
 def read_database(path: Path, name: str) -> list[Sheet]:
     with _readable(name):
         database = _snapshot(path)
+        # SQLite reads the missing end of a last page as zeros, and rows would vanish in silence.
+        if path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+            raise InvalidError(f"{name} cannot be read: it has been cut short.")
         found = database.execute("SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'view')").fetchall()
         virtual = tuple(f"{title}_" for title, sql in found if re.match(r"create\s+virtual", sql, re.IGNORECASE))
         views = database.view_names()
@@ -93,7 +96,7 @@ def _sheet(table: Table, name: str) -> Sheet:
         primary_key=() if table.use_rowid else tuple(table.pks),
         unique=tuple(i.columns[0] for i in table.indexes if i.unique and not i.partial and len(i.columns) == 1),
         foreign_keys=tuple(
-            ForeignKey(tuple(key.columns), key.other_table, tuple(filter(None, key.other_columns)))
+            ForeignKey(tuple(key.columns), key.other_table, tuple(c for c in key.other_columns if c and c != "rowid"))
             for key in reversed(table.foreign_keys)
         ),
     )
@@ -117,7 +120,7 @@ def _sheet(table: Table, name: str) -> Sheet:
                 row_bytes = sum(len("".join(column)) for column in columns) // len(rows) + 1
                 size = max(1, min(_VALUES_A_BLOCK // len(headers), _BYTES_A_BLOCK // row_bytes, 2 * size))
 
-    return Sheet(name, table.name, headers, blocks, notes=notes, declared=declared)
+    return Sheet(name, table.name, headers, blocks, notes=notes, declared=declared, has_header_row=False)
 
 
 def _type(written: str) -> FieldType | None:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from files.choices import NOTATIONS
+from files.choices import NOTATIONS, SheetChoice
 from files.columns import Column, MisfitError
 from files.links import Link
+from files.naming import is_key
 from files.plans import Plan
 from files.preparation import Part, Preparation, Request, prepared
+from files.profiles import Profile
 from files.selection import Selected
 from records.errors import InvalidError, RefusedError, UndecidedError
 from records.gateway import Records
@@ -17,7 +19,7 @@ from records.loading import Forecast
 from records.loading.encoding import cell_value
 from records.names import label_for
 from records.principal import Principal
-from records.schema import Field
+from records.schema import Entity, Field
 from records.wording import show
 
 _LONGEST_EXAMPLE = 80
@@ -29,8 +31,6 @@ class Problem:
 
     message: str
     cause: str
-    # A value that could be declared to mean an empty cell.
-    misfit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class ColumnPreview:
     total: str | None
     # Where its values could be read two ways: an example as each notation reads it.
     readings: Mapping[str, str]
+    # A value such as "n/a" that keeps it from being numbers or dates, and could be read as an empty cell.
+    misfit: str | None
     problem: Problem | None
 
 
@@ -62,7 +64,7 @@ class ColumnPreview:
 class SheetPreview:
     name: str
     title: str
-    # As `SheetChoice` takes it.
+    # As `SheetChoice` takes it, so that it can be corrected and sent back.
     choice: Mapping[str, Any]
     is_remembered: bool
     left_out: str
@@ -73,6 +75,7 @@ class SheetPreview:
     stored: int = 0
     rows: int = 0
     needs_mode: bool = False
+    has_header_row: bool = False
     columns: Sequence[ColumnPreview] = ()
     forecast: Forecast | None = None
     notes: Sequence[str] = ()
@@ -104,7 +107,7 @@ def preview_files(records: Records, principal: Principal, request: Request) -> P
 
 def _sheet(preparation: Preparation, selected: Selected, part: Part | None) -> SheetPreview:
     sheet = selected.sheet
-    about = (sheet.name, sheet.title, selected.choice.model_dump(exclude_defaults=True), selected.is_remembered)
+    about = (sheet.name, sheet.title, _pinned(selected.choice, part), selected.is_remembered)
     if part is None:
         return SheetPreview(*about, selected.left_out)
     if part.selected[0] is not selected:
@@ -125,11 +128,28 @@ def _sheet(preparation: Preparation, selected: Selected, part: Part | None) -> S
         stored=part.stored,
         rows=max((each.profile.rows for each in plan.evidence.values()), default=0) if plan else 0,
         needs_mode=part.needs_mode,
+        has_header_row=sheet.has_header_row,
         columns=[_column(preparation, plan, own, links, totals) for own in plan.evidence] if plan else (),
         forecast=forecast,
         notes=notes,
         problem=_problem(part.problem),
     )
+
+
+def _pinned(choice: SheetChoice, part: Part | None) -> dict[str, Any]:
+    """With the entity that was found, and for the person's choice of mode the likeliest key."""
+    found = {}
+    if part and (plan := part.plan):
+        found["entity"] = part.entity
+        if plan.stored and part.needs_mode and not choice.key:
+            found["key"] = _likely_key(plan.stored, [column.name for column in plan.columns.values()])
+    return choice.model_dump(exclude_defaults=True) | {name: value for name, value in found.items() if value}
+
+
+def _likely_key(entity: Entity, filled: Sequence[str]) -> str:
+    names = [name for name in filled if name in entity.fields]
+    leading = (name for name in names[:1] if is_key(name) and not entity.reference_in(name))
+    return next((name for name in names if entity.fields[name].unique), next(leading, ""))
 
 
 def _link_notes(preparation: Preparation, links: Sequence[Link]) -> list[str]:
@@ -154,7 +174,7 @@ def _column(
     link = next((str(each.key) for each in links if each.holder.is_new and each.holder.field == own), None)
     if stored and field_ and (reference := stored.reference_in(field_.name)):
         link = f"{reference.target}.{reference.to}"
-    is_key = any((key.entity, key.field) == (plan.entity, own) for key in preparation.findings.keys)
+    is_made_unique = any((key.entity, key.field) == (plan.entity, own) for key in preparation.findings.keys)
     doubt = profile.doubt if len(profile.notations) > 1 else None
     written = list(dict.fromkeys([*([doubt.text] if doubt else []), *profile.examples]))[: len(profile.examples)]
     total = totals.get(column.name) if column else None
@@ -164,7 +184,7 @@ def _column(
         field=column.name if column else None,
         type=column.type if column else None,
         is_new=field_ is None,
-        is_unique=field_.unique if field_ else is_key,
+        is_unique=field_.unique if field_ else is_made_unique,
         link=link,
         examples=[Example(text[:_LONGEST_EXAMPLE], _stored(preparation, column, field_, text)) for text in written],
         empty=profile.empty,
@@ -174,8 +194,18 @@ def _column(
             for name, each in NOTATIONS.items()
             if doubt and each in profile.notations
         },
+        misfit=_misfit(profile, plan.problems.get(own), is_guessed=not (field_ or plan.choice.column(own).type)),
         problem=_problem(plan.problems.get(own)),
     )
+
+
+def _misfit(profile: Profile, problem: RefusedError | None, *, is_guessed: bool) -> str | None:
+    if isinstance(problem, MisfitError):
+        return problem.text if len(problem.text) <= _LONGEST_EXAMPLE else None
+    if not (is_guessed and profile.is_mostly_figures):
+        return None
+    text = profile.misfit(profile.misfits)[1].text
+    return None if len(text) > _LONGEST_EXAMPLE or any(map(str.isdigit, text)) else text
 
 
 def _stored(preparation: Preparation, column: Column | None, stored: Field | None, text: str) -> str:
@@ -193,4 +223,4 @@ def _problem(error: RefusedError | None) -> Problem | None:
     if error is None:
         return None
     cause = error.cause if isinstance(error, UndecidedError) else str(error)
-    return Problem(str(error), cause, error.text if isinstance(error, MisfitError) else None)
+    return Problem(str(error), cause)

@@ -26,7 +26,7 @@ class Block:
 
 @dataclass(frozen=True)
 class ForeignKey:
-    """`columns` are headers of its own sheet, and `to` those of the sheet whose title is `table`."""
+    """`columns` are headers of its own sheet, and `to` those of the sheet whose title is `table`, if not its key."""
 
     columns: tuple[str, ...]
     table: str
@@ -56,5 +56,7 @@ class Sheet:
     favours_point: bool = True
     notes: tuple[str, ...] = ()
     declared: Declared | None = None
+    # Whether its headers are one of its rows, which a person could correct.
+    has_header_row: bool = True
     # Why it holds nothing to load, as an empty tab beside others. The import goes on without it, and says so.
     left_out: str = ""

@@ -2,7 +2,20 @@
 
 from flask import Flask
 
-from blueprints.pages import account, chat, dashboard, invitation, record_list, sign_in, tabs, tenants, users
+from blueprints.pages import (
+    account,
+    chat,
+    dashboard,
+    import_page,
+    invitation,
+    record_list,
+    roles,
+    schemas,
+    sign_in,
+    tabs,
+    tenants,
+    users,
+)
 from blueprints.pages.listing import list_url
 from blueprints.services import services
 
@@ -15,6 +28,9 @@ def init_app(app: Flask) -> None:
     for part in (sign_in, dashboard, record_list, chat):
         app.register_blueprint(part.blueprint)
     for part in (tabs, invitation, account, users, tenants):
+        app.register_blueprint(part.blueprint)
+    app.register_blueprint(import_page.blueprint)
+    for part in (schemas, roles):
         app.register_blueprint(part.blueprint)
     if services(app).sample_users:
         app.register_blueprint(sign_in.samples)

@@ -94,7 +94,9 @@ def shares_name(holder: End, key: End) -> bool:
     """As `staff.employee_id` and `shifts.employee_id` do. Two columns called `code` need have nothing in common."""
     name = holder.name
     is_telling = (is_key(name) and ("_" in name or name == "sku")) or _SHORT_ID.fullmatch(name) is not None
-    return name == key.name and is_telling and key.looks_like_key and not holder.is_own_key
+    # author_awards refers to author, and never the other way round, even while each author has one award.
+    is_reversed = holder.nouns[0] != key.nouns[0] and f"_{holder.nouns[0]}_" in f"_{key.nouns[0]}_"
+    return name == key.name and is_telling and key.looks_like_key and not (holder.is_own_key or is_reversed)
 
 
 def names_title(holder: End, key: End) -> bool:

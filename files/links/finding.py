@@ -107,7 +107,9 @@ class _Finder:
         holders = [self._end(plan, header) for header in foreign_key.columns]
         if not any(end and end.is_new and end not in self._settled for end in holders):
             return
-        keys = [self._end(target, header) for header in foreign_key.to] if target else []
+        keys = (
+            [self._end(target, header) for header in foreign_key.to or _declared(target).primary_key] if target else []
+        )
         reason = "that table or column is not being imported"
         for holder, key in zip(holders, keys, strict=False):
             if holder is None or key is None or holder in self._settled or not holder.is_new:

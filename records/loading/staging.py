@@ -76,7 +76,9 @@ class Stage:
         encoders = {name: Encoder(self._storage, name, self._now) for name in self.fields}
         uuids = record_uuids()
         # Ids usually rise from row to row, which shows that none repeats without sorting them.
-        highest = {name: -math.inf for name in self.fields if self._storage.entity.fields[name].type == "integer"}
+        highest: dict[str, Any] = {
+            name: -math.inf for name in self.fields if self._storage.entity.fields[name].type == "integer"
+        }
         for number, source in enumerate(self.sources):
             for batch in source.batches:
                 ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows

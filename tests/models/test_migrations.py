@@ -5,7 +5,6 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from models import imports  # noqa: F401
 from models.base import Base
 from models.database import DatabaseUnavailableError
 from models.migrations import upgrade

@@ -40,7 +40,7 @@ def test_a_first_import_and_a_refresh_say_what_they_did(steward, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["Orders.csv", "book.xlsx"], "book.xlsx is a workbook, which is not supported yet."),
+        (["Orders.csv", "book.xlsx"], "book.xlsx cannot be read as a workbook"),
         (["Orders.csv", "./Orders.csv"], "Orders.csv is given twice."),
     ],
 )

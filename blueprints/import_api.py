@@ -1,0 +1,77 @@
+"""POST /api/v1/import."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from flask import Blueprint, Response, request
+
+from accounts.principals import principal_for
+from accounts.tenancy import Address, ensure_tenant
+from blueprints.exchange import json_response
+from blueprints.identity import administrator
+from blueprints.services import services
+from blueprints.uploading import uploaded_files
+from files.choices import read_options
+from files.importing import import_files
+from files.preparation import Request
+from files.preview import preview_files
+from files.selection import File
+from models import jsontext
+from records.errors import DeniedError, InvalidError
+from records.principal import Principal
+
+CHANNEL = "api"
+
+_LISTS = ("key", "skip")
+_SWITCHES = ("append", "replace", "preview")
+_TRUTHS = {"true": True, "1": True, "on": True, "yes": True, "false": False, "0": False, "off": False, "no": False}
+
+blueprint = Blueprint("import_api", __name__, url_prefix="/api/v1")
+
+
+@blueprint.post("/import")
+def post_import() -> Response:
+    admin, uploads = administrator(), uploaded_files()
+    given = _fields()
+    is_preview, domain, tenant = given.pop("preview", False), given.pop("domain", None), given.pop("tenant", None)
+    options, records = read_options(given), services().records
+    if domain not in (None, admin.domain.name):
+        raise DeniedError(f"This token is for the domain {admin.domain.name}.")
+    importer = _in_tenant(admin, tenant) if tenant else admin
+    with TemporaryDirectory(prefix="steward-") as folder:
+        files = [File(Path(folder, str(number)), name) for number, (name, _) in enumerate(uploads)]
+        for file, (_, stream) in zip(files, uploads, strict=True):
+            with file.path.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        if is_preview:
+            return json_response(
+                {"success": True, "preview": preview_files(records, importer, Request(files, options))}
+            )
+        report = import_files(records, importer, Request(files, options), CHANNEL)
+    return json_response({"success": True, "entities": report.entities, "notes": report.notes})
+
+
+def _fields() -> dict[str, Any]:
+    """From the form or the address. One that is empty counts as not given, and a switch must say which way."""
+    given: dict[str, Any] = {}
+    for name, values in request.values.lists():
+        if name in _SWITCHES:
+            if (truth := _TRUTHS.get(values[-1].lower())) is None:
+                raise InvalidError(f"{name} takes true or false.")
+            given[name] = truth
+        elif filled := [value for value in values if value]:
+            given[name] = filled if name in _LISTS else filled[-1]
+    if "sheets" in given:
+        try:
+            given["sheets"] = jsontext.loads(given["sheets"])
+        except ValueError as error:
+            raise InvalidError(f"sheets is not valid JSON: {error}.") from error
+    return given
+
+
+def _in_tenant(admin: Principal, name: str) -> Principal:
+    with services().database.write() as session:
+        _, tenant = ensure_tenant(session, Address(admin.domain.name, name, admin.project.name))
+        return principal_for(session, admin.user_id, tenant.id)
