@@ -16,6 +16,9 @@ MAX_PATH_STEPS = 4
 
 Operation = Literal["read", "create", "update", "delete"]
 Record = dict[str, Any]
+# What a computed value stands for. A week is the date of its Monday, a month "2026-03", a quarter "2026-Q1",
+# a weekday 1 for Monday to 7, and a percentage runs to 100. A label is a whole number that is not a quantity.
+Form = Literal["", "day", "week", "month", "quarter", "year", "weekday", "percent", "label"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Field:
     aliases: tuple[str, ...] = ()
     values: tuple[Any, ...] = ()
     default: Any = None
+    # A computed float has one too: the places that are worth showing.
     scale: int = 0
     required: bool = False
     unique: bool = False
@@ -34,6 +38,7 @@ class Field:
     # Steward's own `uuid`, `created_at` and `updated_at`, unless the schema declares the last two.
     automatic: bool = False
     read_only: bool = False
+    form: Form = ""
 
     @property
     def is_text(self) -> bool:

@@ -1,9 +1,10 @@
 """The one place where values, queries and changes are put into words."""
 
+import calendar
 import re
 from dataclasses import replace
 from datetime import date, datetime
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from models import jsontext
@@ -13,7 +14,7 @@ from records.names import in_sentence, snake_case
 from records.predicates import days_meant
 from records.query import DEFAULT_LIMIT, Condition, Filter, Query, Sort
 from records.schema import Entity, Field, Path
-from records.values import coerce_one, number
+from records.values import EXACT, coerce_one, number
 from records.view import View
 
 _PHRASES = {
@@ -50,6 +51,8 @@ def show(field: Field, value: Any, now: datetime) -> str:
         value = number(field, value) if field.type in ("integer", "float") else coerce_one(field, value, now)
     except InvalidError:
         return str(value)
+    if field.form not in ("", "day"):
+        return _formed(field, value)
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if isinstance(value, datetime):
@@ -57,9 +60,40 @@ def show(field: Field, value: Any, now: datetime) -> str:
     if isinstance(value, date):
         return _day(value)
     if isinstance(value, Decimal):
-        is_label = field.unique or snake_case(field.name).rpartition("_")[2] in _IDENTIFIERS
-        return f"{value:f}" if is_label else f"{value:,f}"
+        return f"{_rounded(field, value):{',' * is_quantity(field)}f}"
     return str(value)
+
+
+def is_quantity(field: Field) -> bool:
+    """Whether it is a number to count with, and not an id or a year."""
+    is_label = field.unique or snake_case(field.name).rpartition("_")[2] in _IDENTIFIERS
+    return field.is_number and (field.form == "percent" or not (field.form or is_label))
+
+
+def _formed(field: Field, value: Any) -> str:
+    match field.form:
+        case "week":
+            return f"Week of {_day(value)}"
+        case "month":
+            return f"{calendar.month_abbr[int(value[-2:])]} {value[:-3]}"
+        case "quarter":
+            return f"{value[-2:]} {value[:-3]}"
+        case "weekday":
+            return calendar.day_name[int(value) - 1]
+        case "percent":
+            return f"{value:,.1f}%"
+    return str(value)
+
+
+def _rounded(field: Field, value: Decimal) -> Decimal:
+    """An average or a ratio, to its places, or to three digits where that is more."""
+    if field.type != "float" or not field.scale:
+        return value
+    rounded = value.quantize(Decimal(1).scaleb(-field.scale), ROUND_HALF_UP, EXACT)
+    if value.adjusted() + field.scale >= 2:
+        return rounded
+    finer = value.quantize(Decimal(1).scaleb(value.adjusted() - 2), ROUND_HALF_UP, EXACT).normalize()
+    return rounded if finer == rounded else finer
 
 
 def describe_query(view: View, query: Query) -> str:
@@ -153,15 +187,15 @@ def _condition(view: View, path: Path, condition: Condition) -> str:
 def _operand(view: View, path: Path, value: Any) -> str:
     if path.field.is_time and value not in (None, "") and (days := days_meant(path.field, value, view.now)):
         ran = _day(days.first) if days.first == days.last else f"{_day(days.first)} to {_day(days.last)}"
-        if calendar := _CALENDAR.fullmatch(str(value)):
-            part = f"{days.first:%B}" if calendar["month"] else (calendar["quarter"] or "").upper()
+        if named := _CALENDAR.fullmatch(str(value)):
+            part = f"{days.first:%B}" if named["month"] else (named["quarter"] or "").upper()
             return f"{part} {days.first.year}".strip()
         if str(value).startswith(days.first.isoformat()):
             return ran
         return f"{'the ' * bool(_WINDOW.match(str(value)))}{value} ({ran})"
     if path.field.is_number and value not in (None, "") and not path.entity.reference_in(path.field.name):
         # As it was asked, without the field's trailing zeros.
-        return show(replace(path.field, type="float"), value, view.now)
+        return show(replace(path.field, type="float", scale=0), value, view.now)
     return _named(view, path, value)
 
 
