@@ -132,7 +132,7 @@ def grants_for(role: str, policies: Iterable[PolicyDocument], entities: Mapping[
     for name, entity in entities.items():
         if name in rules:
             try:
-                grants[name] = _grant(rules[name], entity, entities)
+                grants[name] = grant_of(rules[name], entity, entities)
             except RefusedError as error:
                 raise InvalidError(f"In the rule of {role} for {name}: {error}") from error
         else:
@@ -174,7 +174,7 @@ def _as_granted(field: Field, grant: Grant) -> Field:
     return replace(field, read_only=True) if field.name in grant.read_only else field
 
 
-def _grant(rule: RuleDocument, entity: Entity, entities: Mapping[str, Entity]) -> Grant:
+def grant_of(rule: RuleDocument, entity: Entity, entities: Mapping[str, Entity]) -> Grant:
     for name in (*rule.hidden_fields, *rule.readonly_fields):
         entity.field(name)
     if "uuid" in rule.hidden_fields:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from records.editing.policies import Draft
+from records.names import singular, snake_case
 from records.policy import Grant, RowFilter
+from records.principal import BUILT_IN_ATTRIBUTES
 from records.schema import MAX_PATH_STEPS, Entity, Path, Reference
 
 # Every field of the widest entity, and as many again along its references.
@@ -22,6 +24,10 @@ class Advice:
     # The role reaches every row of `entity`. Otherwise it reaches none.
     is_open: bool
 
+    @property
+    def key(self) -> str:
+        return f"{self.entity.name}.{self.row_filter.written}"
+
 
 def filter_paths(entities: Mapping[str, Entity], entity: Entity) -> dict[str, Path]:
     """By how a rule writes them, the nearest first."""
@@ -29,18 +35,26 @@ def filter_paths(entities: Mapping[str, Entity], entity: Entity) -> dict[str, Pa
 
 
 def advice_for(draft: Draft) -> list[Advice]:
-    """What is wide open comes first. Access is offered only along a filter that the administrator is still editing."""
+    """Nothing is offered where a rule of the entity's own keeps the role out."""
     found = []
     for source, reference in draft.definitions.links():
         own, limit = draft.grants.get(source.name, Grant()), draft.grants.get(reference.target, Grant()).row_filter
         if limit is None or own.row_filter or len(limit.path.steps) == MAX_PATH_STEPS:
             continue
         is_open = "read" in own.operations
-        if is_open or (reference.target in draft.edits.rules and draft.rule(source.name) is None):
+        if is_open or draft.rule(source.name) is None:
             path = Path((reference, *limit.path.steps), limit.path.entity, limit.path.field)
             limited = draft.definitions.entities[reference.target]
             found.append(Advice(source, limited, RowFilter(_written(path), path, limit.attribute), is_open))
-    return sorted(found, key=lambda advice: not advice.is_open)
+    return found
+
+
+def likely_attribute(path: Path) -> str:
+    """What of a user's a field would be compared with: `region` with their region, `owner_email` with their email."""
+    name = snake_case(path.field.name)
+    if name.endswith(("email", "e_mail", "username", "owner")):
+        return "email"
+    return f"{singular(path.entity.type)}_{name}" if name in BUILT_IN_ATTRIBUTES else name
 
 
 def _paths(entities: Mapping[str, Entity], start: Entity) -> Iterator[Path]:

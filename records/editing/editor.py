@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -52,7 +52,10 @@ class Definitions:
 
 
 def definitions_for(records: Records, admin: Principal) -> Definitions:
-    return _definitions(records.guard(admin))
+    """As they are now, though `admin` may have been read before the latest change."""
+    with records.database.read() as session:
+        revision = session.execute(select(Domain.revision).filter_by(id=admin.domain.id)).scalar_one()
+    return _definitions(records.guard(replace(admin, revision=revision)))
 
 
 class Editor:

@@ -1,6 +1,7 @@
 """One role's policies with an administrator's unsaved changes, and the saving of those changes alone."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -12,8 +13,9 @@ from models.schemas import StoredPolicy
 from models.tenancy import Domain
 from records.document import AppDocument, PolicyDocument, RuleDocument
 from records.editing.editor import Definitions, Editor
+from records.errors import InvalidError
 from records.names import DEFAULT_NAMESPACE, entity_name, label_for
-from records.policy import DEFAULT_ACCESS, AccessChange, Grant, access_changes, grants_for, unnamed_access
+from records.policy import DEFAULT_ACCESS, AccessChange, Grant, access_changes, grant_of, grants_for, unnamed_access
 
 _Value = TypeVar("_Value")
 
@@ -70,7 +72,10 @@ class Draft:
         return replace(self, edits=replace(self.edits, rules=_with(self.edits.rules, entity, edit)))
 
     def rebased(self) -> tuple["Draft", list[str]]:
-        """The same edits as if begun just now, and in words what of others' work they would overwrite."""
+        """The same edits as if begun just now, and in words what of others' work they would overwrite.
+
+        Like `document` and `grants`, it is for a draft `without_outdated` rules.
+        """
         draft, clashes, entities = Draft(self.definitions, self.role), [], self.definitions.entities
         for namespace, default in self.edits.defaults.items():
             if namespace in self.definitions.namespaces:
@@ -79,14 +84,21 @@ class Draft:
                 if stored not in (default.was, default.now):
                     clashes.append(f"the default access in {label_for(namespace)} is now “{stored}”")
         for name, edit in self.edits.rules.items():
-            if name not in entities:
-                clashes.append(f"{name} has been deleted")
-                continue
             draft = draft.with_rule(name, Edit(self.stored_rule(name), edit.now))
             if self.stored_rule(name) not in (edit.was, edit.now):
                 allows = self.stored_grants.get(name, Grant()).beyond(Grant(), entities[name], plainly=True)
                 clashes.append(f"the rule for {entities[name].noun(2)} now allows {''.join(allows) or 'nothing'}")
         return draft, clashes
+
+    def without_outdated(self) -> tuple["Draft", list[str]]:
+        """Less the rules that name an entity or a field which is gone; and the names of their entities."""
+        entities, kept = self.definitions.entities, {}
+        for name, edit in self.edits.rules.items():
+            with suppress(InvalidError):
+                if name in entities and (edit.now is None or grant_of(edit.now, entities[name], entities)):
+                    kept[name] = edit
+        outdated = [name for name in self.edits.rules if name not in kept]
+        return replace(self, edits=replace(self.edits, rules=kept)), outdated
 
     @cached_property
     def document(self) -> AppDocument:

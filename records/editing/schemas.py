@@ -6,7 +6,7 @@ from typing import Any
 from records.document import AppDocument, AttributeDocument, PolicyDocument, ReferenceDocument, SchemaDocument
 from records.editing.editor import Definitions
 from records.errors import ConflictError, InvalidError, NotFoundError, listed, quoted
-from records.names import entity_name, label_for, snake_case
+from records.names import entity_name, label_for, singular, snake_case
 from records.schema import Entity, Field, Reference, follow
 
 
@@ -96,9 +96,13 @@ class SchemaEdit:
         )
         self._policies += self._policies_without(name)
 
-    def add_reference(self, target: str, to: str, field: str | None, label: str, back_name: str, as_text: bool) -> None:
-        """`field` takes the type of the key `to`, unless both are to be stored `as_text`. With none, one is added."""
-        other = self.definitions.entity(target)
+    def add_reference(self, target: str, to: str, field: str | None, label: str, back_name: str, as_text: bool) -> str:
+        """Returns its name. `field` takes the type of the key `to`, unless both are to be stored `as_text`.
+
+        With no `field`, one is added.
+        """
+        if (other := self.definitions.entities.get(target)) is None:
+            raise InvalidError("Choose the entity that it points at.")
         key = other.field(to)
         holder = None if field is None else self.field(field)
         if holder and (taken := self.entity.reference_in(holder.name)):
@@ -107,7 +111,7 @@ class SchemaEdit:
             raise InvalidError(f"{holder.label} holds a list or JSON, and a reference leads to one record.")
         if holder is key:
             raise InvalidError(f"{key.label} cannot point at itself. Choose another field to match.")
-        name = snake_case(label) or other.type
+        name = snake_case(label) or singular(other.type)
         if name in self.entity.references:
             raise ConflictError(f"{self.entity.label} already has a reference {quoted(name)}. Give this one a name.")
         held_in = holder.name if holder else f"{name}_{to.removeprefix(f'{name}_')}"
@@ -123,6 +127,7 @@ class SchemaEdit:
             name=name, type=spelled, field=held_in, to=to, label=label, back_ref_name=back_name
         )
         self.change_settings(references=[*self.schema().references, reference])
+        return name
 
     def change_reference(self, name: str, **changes: object) -> None:
         if self.reference(name).is_parent:

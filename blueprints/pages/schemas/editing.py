@@ -1,0 +1,88 @@
+"""What the schema editor's forms share: only what was changed is saved, and a refusal brings back what was typed."""
+
+from collections.abc import Callable, Mapping
+from urllib.parse import quote, urlencode
+
+from flask import redirect, request
+from pydantic import Json
+from werkzeug import Response
+
+from blueprints import identity
+from blueprints.errors import problem_of
+from blueprints.exchange import Body
+from blueprints.pages.forms import read_form
+from blueprints.pages.shell import render_page
+from blueprints.services import services
+from records.editing.editor import Definitions, LossError, definitions_for, open_editor
+from records.editing.schemas import SchemaEdit
+from records.errors import ConflictError, InvalidError, RefusedError
+from records.names import label_for
+
+Page = tuple[str, int]
+# Each control's text. A ticked box is "on".
+Texts = Mapping[str, str]
+
+
+class _Drawn(Body):
+    shown: Json[dict[str, str]]
+
+
+def definitions() -> Definitions:
+    return definitions_for(services().records, identity.administrator())
+
+
+def entity_url(entity: str, part: str = "", **parameters: str) -> str:
+    return f"/admin/entities/{quote(entity, safe=':')}{part and '/'}{part}?{urlencode(parameters)}".removesuffix("?")
+
+
+def typed(control: str) -> str:
+    return _tidy(request.values.get(control, ""))
+
+
+def words_in(text: str, separator: str = ",") -> list[str]:
+    return [each.strip() for each in text.split(separator) if each.strip()]
+
+
+def changed(stored: Texts) -> dict[str, str]:
+    """The controls that were changed since the form was drawn. Refused if someone else has changed one of them too."""
+    edits, shown = _edits(stored), read_form(_Drawn).shown
+    if clashes := [name for name, text in edits.items() if _tidy(stored[name]) not in (_tidy(shown[name]), text)]:
+        now = "; ".join(f"{label_for(name).lower()} is now “{stored[name] or 'not set'}”" for name in clashes)
+        raise ConflictError(
+            f"Someone else changed this after you opened the page: {now}. "
+            "Nothing was saved. Save again to replace their change with yours."
+        )
+    return edits
+
+
+def form_page(template: str, stored: Texts, refusal: RefusedError | None, **context: object) -> Page:
+    """Draws what is stored now, under whatever was typed."""
+    values = {**stored, **(_edits(stored) if refusal and "shown" in request.form else {})}
+    return page(template, refusal, shown=stored, values=values, **context)
+
+
+def page(template: str, refusal: RefusedError | None, **context: object) -> Page:
+    loss = refusal if isinstance(refusal, LossError) else None
+    html = render_page(f"admin/{template}.html", identity.view(), refusal=refusal, loss=loss, **context)
+    return html, problem_of(refusal).status if refusal else 200
+
+
+def save(entity: str, change: Callable[[SchemaEdit], str], again: Callable[[RefusedError], Page]) -> Response | Page:
+    """`change` gives the address to go on to."""
+    try:
+        with open_editor(services().records, identity.administrator()) as editor:
+            edit = SchemaEdit(editor.definitions, entity)
+            onward = change(edit)
+            editor.apply(edit.document, consent=typed("drop"))
+    except (InvalidError, ConflictError) as refusal:
+        return again(refusal)
+    return redirect(onward, 303)
+
+
+def _edits(stored: Texts) -> dict[str, str]:
+    shown = read_form(_Drawn).shown
+    return {name: typed(name) for name in stored if name in shown and typed(name) != _tidy(shown[name])}
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
