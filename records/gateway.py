@@ -10,6 +10,7 @@ from models.base import utc_now
 from models.database import Database
 from models.tenancy import Domain, Tenant
 from records.catalog import Catalog
+from records.indexing import Indexer
 from records.principal import Principal
 from records.rows import Guard
 from records.view import View
@@ -22,10 +23,11 @@ class Records:
     def __init__(self, database: Database, clock: Callable[[], datetime] = utc_now) -> None:
         self.database = database
         self.clock = clock
+        self.indexer = Indexer(database)
         self._catalogs: dict[int, Catalog] = {}
 
     def view(self, principal: Principal) -> View:
-        return View(self.database.read, self.guard(principal))
+        return View(self.database.read, self.guard(principal), self.indexer)
 
     def writer(self, session: Session, principal: Principal) -> Writer:
         """Joins a transaction from `Database.write`, under the schemas and policies in force in it.

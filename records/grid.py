@@ -15,12 +15,16 @@ class Column:
     label: str
     is_number: bool
     is_enum: bool
+    # The entity whose records the cells name.
+    target: Entity | None = None
 
 
 @dataclass(frozen=True)
 class Row:
     uuid: str | None
     cells: list[str]
+    # For each cell, the uuid of the record that it names, if that is within reach.
+    referred: list[str | None]
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Grid:
     # How many fields that hold a value did not fit.
     omitted: int
 
+    def without(self, path: str, most_columns: int) -> "Grid":
+        """The first few of the other columns."""
+        kept = [index for index, column in enumerate(self.columns) if column.path != path][:most_columns]
+        rows = [Row(row.uuid, [row.cells[i] for i in kept], [row.referred[i] for i in kept]) for row in self.rows]
+        return Grid(self.entity, [self.columns[i] for i in kept], rows, self.omitted + len(self.columns) - len(kept))
+
 
 def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | None = None) -> Grid:
     """`items` came from the query, perhaps by way of JSON. A reference shows as the title of its record.
@@ -39,12 +49,16 @@ def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | 
     """
     entity = view.entity(query.entity)
     names = list(query.select) or _chosen(entity, query, items, most_columns)
-    columns, cells = [], []
+    columns, cells, referred = [], [], []
     for name in names:
-        column, texts = _column(view, name, view.path(entity.name, name), [item.get(name) for item in items])
+        column, texts, uuids = _column(view, name, view.path(entity.name, name), [item.get(name) for item in items])
         columns.append(column)
         cells.append(texts)
-    rows = [Row(item.get("uuid"), [texts[index] for texts in cells]) for index, item in enumerate(items)]
+        referred.append(uuids)
+    rows = [
+        Row(item.get("uuid"), [texts[index] for texts in cells], [uuids[index] for uuids in referred])
+        for index, item in enumerate(items)
+    ]
     left_out = (name for name, field in entity.fields.items() if not (field.automatic or name in names))
     return Grid(entity, columns, rows, sum(any(item.get(name) is not None for item in items) for name in left_out))
 
@@ -65,15 +79,16 @@ def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | N
     return list(dict.fromkeys([*leading, *brief]))[: max(most, len(set(leading)))] or ["uuid"]
 
 
-def _column(view: View, name: str, path: Path, values: Sequence[object]) -> tuple[Column, list[str]]:
+def _column(view: View, name: str, path: Path, values: Sequence[object]) -> tuple[Column, list[str], list[str | None]]:
     field, reference = path.field, path.entity.reference_in(path.field.name)
     if reference is None:
         column = Column(name, path.label, field.is_number and not field.unique, bool(field.values))
-        return column, [show(field, value, view.now) for value in values]
+        return column, [show(field, value, view.now) for value in values], [None] * len(values)
     target, found = view.entity(reference.target), view.referred(reference, values)
     # A uuid that leads nowhere means nothing to a person, while an imported key still may.
     unresolved = [show(field, value, view.now) * (reference.to != "uuid") for value in values]
     texts = [
         target.title(found[value]) if value in found else text for value, text in zip(values, unresolved, strict=True)
     ]
-    return Column(name, path.label if path.steps else reference.label, is_number=False, is_enum=False), texts
+    column = Column(name, path.label if path.steps else reference.label, is_number=False, is_enum=False, target=target)
+    return column, texts, [found[value]["uuid"] if value in found else None for value in values]

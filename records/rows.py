@@ -12,10 +12,11 @@ from sqlalchemy.sql import FromClause
 from records.catalog import Catalog
 from records.dialects import one_of
 from records.errors import DeniedError, InvalidError, LimitError, quoted
+from records.indexing import sort_keys
 from records.policy import RowFilter, Shape
 from records.predicates import Comparison, Predicate, negated
 from records.principal import Principal
-from records.query import Condition, Filter, Page, Query, Sort
+from records.query import Condition, Filter, Sort
 from records.schema import Entity, Operation, Path, Record, Reference, find_entity, follow
 from records.storage import Cell, key_value, reader
 from records.values import coerce
@@ -93,22 +94,6 @@ class Rows:
         self._joined: FromClause = self.table
         self._sources: dict[tuple[Reference, ...], FromClause] = {(): self.table}
 
-    def page(self, query: Query) -> Page:
-        condition = self.condition(query.filter)
-        # The joins that the page adds after this cannot change the count.
-        filtered = self._joined
-        cells = {path: self.cell(path) for path in query.select or self.entity.fields}
-        order = self.order(query.sort)
-        items = []
-        if query.limit:
-            statement = self.select([cell.stored for cell in cells.values()], condition)
-            statement = statement.order_by(*order).limit(query.limit).offset(query.offset or None)
-            items = decode(cells, self._connection.execute(statement), self._guard.now)
-        if len(items) < query.limit and (items or not query.offset):
-            return Page(items, query.offset + len(items))
-        counting = sa.select(sa.func.count()).select_from(filtered).where(*self._kept(condition))
-        return Page(items, self._connection.execute(counting).scalar_one())
-
     def distinct(self, path: str, filter_: Filter | None, limit: int) -> list[Any]:
         cell = self._comparable(path)
         statement = self.select([cell.stored], self.condition(filter_)).where(cell.stored.is_not(None))
@@ -128,7 +113,8 @@ class Rows:
 
     def order(self, sorts: Iterable[Sort]) -> list[sa.ColumnElement[Any]]:
         """Ends with the order of creation, so that paging is stable."""
-        keys = ((self._comparable(each.path).key, each.descending) for each in sorts)
+        cells = ((self._comparable(each.path), each.descending) for each in sorts)
+        keys = ((key, down) for cell, down in cells for key in sort_keys(self._connection, cell))
         return [*((key.desc() if down else key.asc()).nulls_last() for key, down in keys), self.table.c.id]
 
     def _kept(self, condition: Predicate | None) -> tuple[Predicate, ...]:

@@ -8,6 +8,7 @@ from sqlalchemy.schema import CreateColumn, DropIndex
 
 from records.conversion import convert
 from records.errors import ConflictError
+from records.indexing import drop_built
 from records.schema import Entity, Field
 from records.storage import Layout, Storage
 
@@ -50,6 +51,7 @@ def reshape_table(connection: sa.Connection, old: Storage, new: Storage) -> list
     new_indexes = {index.name: index for index in new.indexes()}
     for name in old_indexes.keys() - new_indexes.keys():
         connection.execute(DropIndex(old_indexes[name]))
+    drop_built(connection, old, [field.name for field in _fields_with_own_column(old, new)])
     # One field at a time, and new ones last, so that the table is never much wider than an entity may be.
     for field in _fields_with_own_column(old, new):
         if field.name in new.entity.fields:

@@ -1,17 +1,21 @@
 """Reading records, as one principal."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Connection, func, select
 from sqlalchemy.orm import Session
 
-from models.journal import JournalEntry
+from models.journal import JournalEntry, JournalRecord
+from records import indexing
+from records.commit import starting_values
 from records.dialects import lock_tables, time_limit
 from records.errors import NotFoundError, quoted
 from records.names import fold
+from records.paging import Pager
 from records.policy import Shape
 from records.query import MAX_LIMIT, Condition, Filter, Page, Query
 from records.rows import Guard, Rows
@@ -28,7 +32,13 @@ class View:
     One from `Records.view` holds no connection, so it may be kept during a turn and used from any thread.
     """
 
-    def __init__(self, transaction: Callable[[], AbstractContextManager[Session]], guard: Guard) -> None:
+    def __init__(
+        self,
+        transaction: Callable[[], AbstractContextManager[Session]],
+        guard: Guard,
+        indexer: indexing.Indexer | None = None,
+    ) -> None:
+        self._indexer = indexer
         self._transaction = transaction
         self._guard = guard
         self.principal = guard.principal
@@ -46,8 +56,18 @@ class View:
         return follow(self.shape.entities, self.entity(entity), path)
 
     def run(self, query: Query) -> Page:
-        with self._rows(query.entity) as rows:
-            return rows.page(query)
+        with self._pager(query) as pager:
+            return pager.page()
+
+    def items(self, query: Query) -> list[Record]:
+        """The page without its total, which can take far longer."""
+        with self._pager(query) as pager:
+            return pager.items()
+
+    def is_large(self, entity: str) -> bool:
+        """Whether reading all of the entity's table takes long enough to notice."""
+        with self._reading() as connection:
+            return indexing.is_large(connection, self._guard.catalog.storage(self._guard.entity(entity, "read").name))
 
     def get(self, entity: str, uuid: str) -> Record:
         found = self.run(Query(entity, Condition("uuid", "eq", uuid), limit=2)).items
@@ -57,8 +77,8 @@ class View:
 
     def distinct(self, entity: str, path: str, filter_: Filter | None = None, limit: int = MAX_LIMIT) -> list[Any]:
         """Up to `limit` of the values that the field holds in matching rows, in no order."""
-        with self._rows(entity) as rows:
-            return rows.distinct(path, filter_, limit)
+        with self._reading() as connection:
+            return Rows(self._guard, connection, entity).distinct(path, filter_, limit)
 
     def referred(self, reference: Reference, keys: Iterable[Any]) -> dict[Any, Record]:
         """For each key that leads to a record within reach, that record's uuid and title fields."""
@@ -67,19 +87,38 @@ class View:
             return {}
         target = self.entity(reference.target)
         fields = tuple(dict.fromkeys(("uuid", reference.to, *target.title_fields)))
-        found = self.run(Query(target.name, Condition(reference.to, "in", wanted), fields, limit=len(wanted) + 1))
-        by_key = {fold(str(record[reference.to])): record for record in found.items}
+        found = self.items(Query(target.name, Condition(reference.to, "in", wanted), fields, limit=len(wanted)))
+        by_key = {fold(str(record[reference.to])): record for record in found}
         return {key: by_key[fold(str(key))] for key in wanted if fold(str(key)) in by_key}
 
     def last_loaded(self, entity: str) -> datetime | None:
         """When an import last went into this tenant's records of the entity."""
-        storage = self._guard.catalog.storage(self._guard.entity(entity, "read").name)
-        imports = select(JournalEntry.created_at).filter_by(
-            schema_id=storage.schema_id, tenant_id=self.principal.tenant.id, operation="import"
+        return next(iter(self.last_loads([entity]).values()), None)
+
+    def last_loads(self, entities: Iterable[str]) -> dict[str, datetime]:
+        """`last_loaded` by entity, for those that have been loaded."""
+        readable = (self._guard.entity(entity, "read").name for entity in entities)
+        names = {self._guard.catalog.storage(name).schema_id: name for name in readable}
+        imports = (
+            select(JournalEntry.schema_id, func.max(JournalEntry.created_at))
+            .filter_by(tenant_id=self.principal.tenant.id, operation="import")
+            .where(JournalEntry.schema_id.in_(names))
+            .group_by(JournalEntry.schema_id)
         )
         with self._transaction() as session:
-            moment = session.scalar(imports.order_by(JournalEntry.id.desc()).limit(1))
-        return moment and moment.astimezone(self.now.tzinfo)
+            return {names[schema]: moment.astimezone(self.now.tzinfo) for schema, moment in session.execute(imports)}
+
+    def starting_values(self, entity: str) -> Record:
+        """What a new record would hold in each visible field that is not given."""
+        visible = self._guard.entity(entity, "create")
+        values = starting_values(self._guard, self._guard.catalog.storage(visible.name))
+        return {name: values[name] for name in visible.fields}
+
+    def has_created(self, uuid: str) -> bool:
+        """Whether this user ever created a record with the uuid, in reach today or not."""
+        entries = select(JournalEntry.id).filter_by(user_id=self.principal.user_id, operation="create")
+        with self._transaction() as session:
+            return session.scalar(entries.join(JournalRecord).filter_by(record_uuid=uuid).limit(1)) is not None
 
     def reach(self) -> dict[str, Any]:
         """What can be read through this view, as JSON for `covers` to compare with later."""
@@ -104,7 +143,18 @@ class View:
         return True
 
     @contextmanager
-    def _rows(self, entity: str) -> Iterator[Rows]:
+    def _pager(self, query: Query) -> Iterator[Pager]:
+        with self._reading() as connection:
+            pager, began = Pager(self._guard, connection, query), time.monotonic()
+            try:
+                yield pager
+            finally:
+                # A query that ran out of time needs its index most of all.
+                if self._indexer and time.monotonic() - began >= indexing.SLOW_SECONDS:
+                    self._indexer.ask(self.principal.domain.id, self._guard.catalog.revision, pager.needs())
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
         with self._transaction() as session, time_limit(connection := session.connection()):
             lock_tables(connection, self.principal.domain.id, to_alter=False)
-            yield Rows(self._guard, connection, entity)
+            yield connection

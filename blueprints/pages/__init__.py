@@ -6,9 +6,13 @@ from blueprints.pages import (
     account,
     chat,
     dashboard,
+    filter_builder,
     import_page,
     invitation,
+    picker,
+    record_form,
     record_list,
+    record_page,
     roles,
     schemas,
     sign_in,
@@ -16,13 +20,14 @@ from blueprints.pages import (
     tenants,
     users,
 )
-from blueprints.pages.listing import list_url
+from blueprints.pages.listing import list_url, record_url
 from blueprints.services import services
 
 
 def init_app(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.add_template_global(list_url)
+    app.add_template_global(record_url)
     app.add_template_filter("{:,}".format, "thousands")
     app.add_template_filter(_sentence, "sentence")
     for part in (sign_in, dashboard, record_list, chat):
@@ -31,6 +36,8 @@ def init_app(app: Flask) -> None:
         app.register_blueprint(part.blueprint)
     app.register_blueprint(import_page.blueprint)
     for part in (schemas, roles):
+        app.register_blueprint(part.blueprint)
+    for part in (record_page, record_form, filter_builder, picker):
         app.register_blueprint(part.blueprint)
     if services(app).sample_users:
         app.register_blueprint(sign_in.samples)

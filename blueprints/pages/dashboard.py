@@ -3,9 +3,7 @@
 from flask import Blueprint
 
 from blueprints import identity
-from blueprints.pages.listing import readable_entity
 from blueprints.pages.shell import render_page
-from records.query import Query
 
 blueprint = Blueprint("dashboard", __name__)
 
@@ -13,10 +11,11 @@ blueprint = Blueprint("dashboard", __name__)
 @blueprint.get("/")
 def home() -> str:
     """Counts nothing: each count is fetched as it scrolls into sight."""
-    return render_page("dashboard.html", identity.view())
-
-
-@blueprint.get("/counts/<name>")
-def count(name: str) -> str:
     view = identity.view()
-    return f"{view.run(Query(readable_entity(view, name).name, limit=0)).total:,}"
+    return render_page(
+        "dashboard.html",
+        view,
+        loads=view.last_loads(entity.name for entity in view.readable),
+        # These have no list to hold a button.
+        only_created=[entity for entity in view.shape.entities.values() if "read" not in entity.operations],
+    )

@@ -1,6 +1,7 @@
 """One page of an entity's records, as its address describes it."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import ceil
 from typing import Annotated, Literal
@@ -9,11 +10,15 @@ from urllib.parse import quote, urlencode
 from pydantic import StringConstraints, field_validator
 
 from blueprints.exchange import Body
-from records.errors import NotFoundError, quoted
+from models import jsontext
+from records.errors import DeniedError, NotFoundError, quoted
 from records.grid import Grid, grid
+from records.paging import conjuncts
 from records.query import DEFAULT_LIMIT, Condition, Filter, Group, Query, Sort, all_of
-from records.schema import Entity
+from records.query_json import filter_json, read_filter
+from records.schema import Entity, Operation
 from records.view import View
+from records.wording import describe_filter
 
 LONGEST_SEARCH = 200
 
@@ -21,11 +26,12 @@ _MOST_WORDS = 8
 # Each is a join, and a query may have only so many.
 _MOST_REFERENCES = 20
 _PAGE = re.compile(r"[1-9][0-9]{0,8}")
-_WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
+WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 
 
 class Selection(Body):
     q: Annotated[str, StringConstraints(max_length=LONGEST_SEARCH)] = ""
+    filter: str = ""
     sort: str = ""
     order: Literal["asc", "desc"] = "asc"
     page: int = 1
@@ -37,39 +43,100 @@ class Selection(Body):
             raise ValueError("use a whole number from 1 to 999999999")
         return given
 
+    def parts(self, entity: Entity) -> list[Filter]:
+        return list(conjuncts(read_filter(entity, self.filter or None)))
+
+    def url(self, entity: Entity, **changes: object) -> str:
+        return _address("records", entity, self.model_copy(update=changes).model_dump(exclude_defaults=True))
+
+    def filtered(self, entity: Entity, parts: Iterable[Filter]) -> str:
+        """The address of the first page with these in place of the filter."""
+        return self.url(entity, filter=written(all_of(*parts)), page=1)
+
+
+@dataclass(frozen=True)
+class Chip:
+    """One part of the filter in words, and the address of the list without it."""
+
+    words: str
+    without: str
+
 
 @dataclass(frozen=True)
 class Listing:
     selection: Selection
     grid: Grid
-    total: int
+    chips: list[Chip]
     offset: int
+    has_more: bool
+    # None where counting would keep the rows waiting.
+    total: int | None
 
     @property
     def last_page(self) -> int:
-        return max(1, ceil(self.total / DEFAULT_LIMIT))
+        return max(1, ceil((self.total or 0) / DEFAULT_LIMIT))
+
+    @property
+    def count_url(self) -> str:
+        return _address("counts", self.grid.entity, self.selection.model_dump(include={"q", "filter"}))
 
     def url(self, **changes: object) -> str:
-        return list_url(self.grid.entity, **self.selection.model_copy(update=changes).model_dump(exclude_defaults=True))
+        return self.selection.url(self.grid.entity, **changes)
 
 
-def list_url(entity: Entity, **parameters: object) -> str:
-    return f"/records/{quote(entity.name, safe=':')}?{urlencode(parameters)}".removesuffix("?")
+def list_url(entity: Entity, where: Filter | None = None, **parameters: object) -> str:
+    return _address("records", entity, {"filter": written(where), **parameters})
 
 
-def readable_entity(view: View, name: str) -> Entity:
-    for entity in view.readable:
-        if entity.name == name:
-            return entity
-    raise NotFoundError(f"There are no records called {quoted(name)} that you may read.")
+def record_url(entity: Entity, *parts: str, **parameters: object) -> str:
+    """An address below the entity's list: a record's uuid, "new", or a uuid and "edit"."""
+    return _address("records", entity, parameters, *parts)
 
 
-def listing(view: View, entity: Entity, selection: Selection) -> Listing:
-    sort = (Sort(path, selection.order == "desc") for path in _shown_by(view, entity, selection.sort) if path)
-    offset = (selection.page - 1) * DEFAULT_LIMIT
-    page = view.run(Query(entity.name, _search(view, entity, selection.q), sort=tuple(sort), offset=offset))
+def written(where: Filter | None) -> str:
+    """A filter as an address holds it: in the JSON that tools take."""
+    return "" if where is None else jsontext.dumps(filter_json(where))
+
+
+def _address(root: str, entity: Entity, parameters: Mapping[str, object], *parts: str) -> str:
+    path = "/".join(quote(part, safe=":") for part in (root, entity.name, *parts))
+    return f"/{path}?{urlencode({name: value for name, value in parameters.items() if value})}".removesuffix("?")
+
+
+def entity_to(view: View, operation: Operation, name: str) -> Entity:
+    """One that the user may not read is refused as one that does not exist."""
+    entity = view.shape.entities.get(name)
+    if entity is not None and operation in entity.operations:
+        return entity
+    if entity is not None and "read" in entity.operations:
+        raise DeniedError(f"You may not {operation} {entity.noun(2)}.")
+    raise NotFoundError(f"There are no records called {quoted(name)} that you may {operation}.")
+
+
+def listing(view: View, entity: Entity, selection: Selection, size: int = DEFAULT_LIMIT) -> Listing:
+    sort = tuple(Sort(path, selection.order == "desc") for path in _shown_by(view, entity, selection.sort) if path)
+    offset = (selection.page - 1) * size
+    items = view.items(Query(entity.name, _matching(view, entity, selection), sort=sort, limit=size + 1, offset=offset))
+    has_more = len(items) > size
+    if not has_more and (items or not offset):
+        total: int | None = offset + len(items)
+    else:
+        total = None if has_more and view.is_large(entity.name) else count(view, entity, selection)
+    parts = selection.parts(entity)
+    chips = [
+        Chip(describe_filter(view, entity, part), selection.filtered(entity, [*parts[:index], *parts[index + 1 :]]))
+        for index, part in enumerate(parts)
+    ]
     # The columns stay where they are, whatever is sorted or searched for.
-    return Listing(selection, grid(view, Query(entity.name), page.items), page.total, offset)
+    return Listing(selection, grid(view, Query(entity.name), items[:size]), chips, offset, has_more, total)
+
+
+def count(view: View, entity: Entity, selection: Selection) -> int:
+    return view.run(Query(entity.name, _matching(view, entity, selection), limit=0)).total
+
+
+def _matching(view: View, entity: Entity, selection: Selection) -> Filter | None:
+    return all_of(*selection.parts(entity), search_filter(view, entity, selection.q))
 
 
 def _shown_by(view: View, entity: Entity, field: str) -> list[str]:
@@ -80,7 +147,7 @@ def _shown_by(view: View, entity: Entity, field: str) -> list[str]:
     return [f"{reference.name}.{name}" for name in view.entity(reference.target).title_fields] or [field]
 
 
-def _search(view: View, entity: Entity, text: str) -> Filter | None:
+def search_filter(view: View, entity: Entity, text: str) -> Filter | None:
     """Every word is somewhere in the row: within a text, or as a whole number."""
     own = [name for name, field in entity.fields.items() if not (field.automatic or entity.reference_in(name))]
     references = list(entity.references.values())[:_MOST_REFERENCES]
@@ -91,7 +158,7 @@ def _search(view: View, entity: Entity, text: str) -> Filter | None:
 
     def anywhere(word: str) -> Filter:
         within = [Condition(path, "contains", word) for path in texts]
-        equal = [Condition(path, "eq", int(word)) for path in numbers if _WHOLE_NUMBER.fullmatch(word)]
+        equal = [Condition(path, "eq", int(word)) for path in numbers if WHOLE_NUMBER.fullmatch(word)]
         return Group("or", (*within, *equal))
 
     return all_of(*map(anywhere, text.strip().split(maxsplit=_MOST_WORDS - 1)))

@@ -1,0 +1,183 @@
+"""Indexes that Steward builds by itself, in the background, for the fields that slow queries filter and sort by.
+
+They change no answer and refuse no write, so any of them may be dropped at any time. The database's own list of
+indexes is the only record of them: a name says which column it covers.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.sql import FromClause
+
+from models.database import Database, DatabaseUnavailableError
+from models.tenancy import Domain
+from records.dialects import is_sqlite, time_limit
+from records.errors import LimitError
+from records.storage import Cell, Storage
+
+SLOW_SECONDS = 0.05
+LARGE_ROWS = 20_000
+MOST_A_TABLE = 12
+# Lets the request that was slow store its own results before a build makes writers wait.
+PAUSE_SECONDS = 0.3
+RETRY_SECONDS = 60.0
+
+_BUILD_LOCK = 0x494E_4458
+# At four bytes each, these fit an index entry in PostgreSQL.
+_SORTED_CHARACTERS = sa.literal_column("500", sa.Integer)
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Need:
+    """One use of one field."""
+
+    storage: Storage
+    field: str
+    use: Literal["filter", "asc", "desc"]
+
+    def index_name(self, connection: sa.Connection) -> str:
+        # Ties stay in the order of creation either way, so one direction cannot be read backwards for the other.
+        kind = "asc" if self.use == "filter" and not self._needs_radix_tree(connection) else self.use
+        return f"{_prefix(self.storage)}{self.storage.layout.columns[self.field]}_{kind}"
+
+    def is_met(self, connection: sa.Connection) -> bool:
+        return self.index_name(connection) in built(connection, self.storage)
+
+    def index(self, connection: sa.Connection) -> sa.Index:
+        # Building an index attaches it to its table, and the shared one must stay as it is.
+        copy = Storage(self.storage.schema_id, self.storage.entity, self.storage.layout)
+        name, cell, columns = self.index_name(connection), copy.cell(self.field), copy.table.c
+        if self._needs_radix_tree(connection):
+            return sa.Index(name, cell.key, postgresql_using="spgist")
+        key = sort_keys(connection, cell)[0]
+        key = key.desc() if self.use == "desc" else key.asc()
+        if is_sqlite(connection):
+            # Every index there ends with the id, and is read with its nulls last if that is asked for.
+            return sa.Index(name, columns.tenant_id, key, sqlite_where=self.invitation(copy.table))
+        return sa.Index(name, columns.tenant_id, key.nulls_last(), columns.id)
+
+    def invitation(self, source: FromClause) -> sa.ColumnElement[bool]:
+        """True of every row. On SQLite the index is partial, and only a query that has this condition can use it.
+
+        That planner knows nothing of how values are spread. Left to choose, it would read whole tables through such
+        an index, ten times slower than without it.
+        """
+        number = int(self.storage.layout.columns[self.field].removeprefix("c"))
+        return source.c.id != sa.literal_column(f"-{2 * number + (self.use == 'desc')}")
+
+    def _needs_radix_tree(self, connection: sa.Connection) -> bool:
+        """A B-tree over whole texts would make PostgreSQL refuse a long one."""
+        return self.use == "filter" and self.storage.entity.fields[self.field].is_text and not is_sqlite(connection)
+
+
+def sort_keys(connection: sa.Connection, cell: Cell) -> list[sa.ColumnElement[Any]]:
+    """What to order by so that an index can help. On PostgreSQL it holds only the start of a text."""
+    if cell.field.is_text and not is_sqlite(connection):
+        return [sa.func.left(cell.key, _SORTED_CHARACTERS), cell.key]
+    return [cell.key]
+
+
+def is_large(connection: sa.Connection, storage: Storage) -> bool:
+    """Judged by the span of its ids, which takes no counting."""
+    table = storage.layout.table
+    span = connection.exec_driver_sql(f"SELECT (SELECT max(id) FROM {table}) - (SELECT min(id) FROM {table})").scalar()
+    return span is not None and span >= LARGE_ROWS
+
+
+def built(connection: sa.Connection, storage: Storage) -> list[str]:
+    """The names of the table's automatic indexes, oldest first."""
+    if is_sqlite(connection):
+        listing = "SELECT name FROM sqlite_master WHERE type = 'index' AND tbl_name = :name ORDER BY rowid"
+    else:
+        listing = (
+            "SELECT relname FROM pg_index JOIN pg_class ON oid = indexrelid "
+            "WHERE indrelid = to_regclass(:name) ORDER BY oid"
+        )
+    names = connection.scalars(sa.text(listing), {"name": storage.layout.table})
+    return [name for name in names if name.startswith(_prefix(storage))]
+
+
+def drop_built(connection: sa.Connection, storage: Storage, fields: Collection[str]) -> None:
+    """Drops the automatic indexes of these fields. SQLite will not drop a column while it has one."""
+    prefixes = tuple(f"{_prefix(storage)}{storage.layout.columns[name]}_" for name in fields)
+    _drop(connection, [name for name in built(connection, storage) if name.startswith(prefixes)])
+
+
+class Indexer:
+    """Builds one index at a time, on a thread of its own. Writers wait while it does; readers do not."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._builder = ThreadPoolExecutor(1, "indexer")
+        self._lock = threading.Lock()
+        self._asked: dict[tuple[str, str, str], float] = {}
+
+    def ask(self, domain_id: int, revision: str, needs: Iterable[Need]) -> None:
+        """Returns at once. `revision` is that of the catalog which the needs came from."""
+        now = time.monotonic()
+        for need in needs:
+            key = (need.storage.layout.table, need.storage.layout.columns[need.field], need.use)
+            with self._lock:
+                if key in self._asked and now - self._asked[key] < RETRY_SECONDS:
+                    continue
+                self._asked[key] = now
+            self._builder.submit(self._meet, domain_id, revision, need)
+
+    def wait(self) -> None:
+        """Until all that was asked for so far is built or given up."""
+        self._builder.submit(int).result()
+
+    def _meet(self, domain_id: int, revision: str, need: Need) -> None:
+        try:
+            with self._database.read() as session:
+                if not is_large(session.connection(), need.storage) or need.is_met(session.connection()):
+                    return
+            time.sleep(PAUSE_SECONDS)
+            # Apart, because on PostgreSQL dropping an index stops readers until its transaction ends.
+            for step in (_make_room, _build):
+                with self._database.write() as session, time_limit(connection := session.connection()):
+                    if _may_build(connection, domain_id, revision) and not need.is_met(connection):
+                        step(connection, need)
+        except (DBAPIError, DatabaseUnavailableError, LimitError) as error:
+            _log.warning("An index on %s was not built: %s", need.storage.layout.table, error)
+
+
+def _prefix(storage: Storage) -> str:
+    return f"{storage.layout.table}_auto_"
+
+
+def _may_build(connection: sa.Connection, domain_id: int, revision: str) -> bool:
+    """Takes a turn among builders, and keeps the schemas as they are until the transaction ends."""
+    if not is_sqlite(connection):
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_BUILD_LOCK)))
+        # Less than PostgreSQL waits before it looks for a deadlock, so the one that gives way is never a person.
+        connection.exec_driver_sql("SET LOCAL lock_timeout = 500")
+    return connection.scalar(sa.select(Domain.revision).filter_by(id=domain_id).with_for_update(read=True)) == revision
+
+
+def _make_room(connection: sa.Connection, need: Need) -> None:
+    existing = built(connection, need.storage)
+    _drop(connection, existing[: max(0, len(existing) + 1 - MOST_A_TABLE)])
+
+
+def _build(connection: sa.Connection, need: Need) -> None:
+    # Another worker may have taken the room.
+    if len(built(connection, need.storage)) < MOST_A_TABLE:
+        need.index(connection).create(connection)
+        if not is_sqlite(connection):
+            connection.exec_driver_sql(f"ANALYZE {need.storage.layout.table}")
+
+
+def _drop(connection: sa.Connection, names: Iterable[str]) -> None:
+    for name in names:
+        # The names are Steward's own numbering, never someone's text.
+        connection.exec_driver_sql(f"DROP INDEX {name}")
