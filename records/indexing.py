@@ -29,9 +29,10 @@ MOST_A_TABLE = 12
 PAUSE_SECONDS = 0.3
 RETRY_SECONDS = 60.0
 
-_BUILD_LOCK = 0x494E_4458
 # At four bytes each, these fit an index entry in PostgreSQL.
-_SORTED_CHARACTERS = sa.literal_column("500", sa.Integer)
+SORTED_CHARACTERS = 500
+
+_BUILD_LOCK = 0x494E_4458
 
 _log = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class Need:
         name, cell, columns = self.index_name(connection), copy.cell(self.field), copy.table.c
         if self._needs_radix_tree(connection):
             return sa.Index(name, cell.key, postgresql_using="spgist")
-        key = sort_keys(connection, cell)[0]
+        key = sort_key(connection, cell)
         key = key.desc() if self.use == "desc" else key.asc()
         if is_sqlite(connection):
             # Every index there ends with the id, and is read with its nulls last if that is asked for.
@@ -79,11 +80,11 @@ class Need:
         return self.use == "filter" and self.storage.entity.fields[self.field].is_text and not is_sqlite(connection)
 
 
-def sort_keys(connection: sa.Connection, cell: Cell) -> list[sa.ColumnElement[Any]]:
-    """What to order by so that an index can help. On PostgreSQL it holds only the start of a text."""
+def sort_key(connection: sa.Connection, cell: Cell) -> sa.ColumnElement[Any]:
+    """What an index is ordered by: the cell's key, but on PostgreSQL only the start of a text."""
     if cell.field.is_text and not is_sqlite(connection):
-        return [sa.func.left(cell.key, _SORTED_CHARACTERS), cell.key]
-    return [cell.key]
+        return sa.func.left(cell.key, sa.literal_column(str(SORTED_CHARACTERS)))
+    return cell.key
 
 
 def is_large(connection: sa.Connection, storage: Storage) -> bool:
@@ -122,9 +123,12 @@ class Indexer:
         self._asked: dict[tuple[str, str, str], float] = {}
 
     def ask(self, domain_id: int, revision: str, needs: Iterable[Need]) -> None:
-        """Returns at once. `revision` is that of the catalog which the needs came from."""
+        """Does not wait for the building. `revision` is that of the catalog which the needs came from."""
+        with self._database.read() as session:
+            connection = session.connection()
+            unmet = [need for need in needs if is_large(connection, need.storage) and not need.is_met(connection)]
         now = time.monotonic()
-        for need in needs:
+        for need in unmet:
             key = (need.storage.layout.table, need.storage.layout.columns[need.field], need.use)
             with self._lock:
                 if key in self._asked and now - self._asked[key] < RETRY_SECONDS:
@@ -137,11 +141,8 @@ class Indexer:
         self._builder.submit(int).result()
 
     def _meet(self, domain_id: int, revision: str, need: Need) -> None:
+        time.sleep(PAUSE_SECONDS)
         try:
-            with self._database.read() as session:
-                if not is_large(session.connection(), need.storage) or need.is_met(session.connection()):
-                    return
-            time.sleep(PAUSE_SECONDS)
             # Apart, because on PostgreSQL dropping an index stops readers until its transaction ends.
             for step in (_make_room, _build):
                 with self._database.write() as session, time_limit(connection := session.connection()):

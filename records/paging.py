@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.sql import FromClause
 
 from records.dialects import is_sqlite, one_of
-from records.indexing import Need, is_large
+from records.indexing import SORTED_CHARACTERS, Need, is_large, sort_key
 from records.predicates import Predicate
 from records.query import Condition, Filter, Group, Page, Query, Sort
 from records.rows import Guard, Rows, decode
@@ -26,6 +26,8 @@ _MOST_FILTERS_INDEXED = 3
 _FEW, _MANY = 5000, 100_000
 _FIRST_TARGETS = (10, 100, 1000)
 _LATE = 1000
+
+_Columns = Sequence[sa.ColumnElement[Any]]
 
 
 @dataclass(frozen=True)
@@ -216,19 +218,29 @@ class Pager:
 
     def _fetch(self, steering: Sequence[Predicate], *, sorting: bool = False) -> list[Record]:
         """With `sorting`, the order is spelled so that SQLite gains nothing by reading in it."""
-        query, row_id = self._query, self._table.c.id
+        row_id, columns = self._table.c.id, [cell.stored for cell in self._cells.values()]
         order = [row_id * 0, *self._order] if sorting and is_sqlite(self._connection) else self._order
-        columns = [cell.stored for cell in self._cells.values()]
-        is_late = query.offset >= _LATE
-        statement = self._rows.select([row_id] if is_late else columns, self._condition).where(*steering)
-        found = self._connection.execute(statement.order_by(*order).limit(query.limit).offset(query.offset or None))
-        if not is_late:
-            return decode(self._cells, found, self._guard.now)
-        # The rows before a late page were skipped in an index alone, and only its own are read.
-        ids = found.scalars().all()
+        if self._query.offset < _LATE:
+            return decode(self._cells, self._read(columns, steering, order), self._guard.now)
+        # The rows before a late page are skipped in an index alone, and only its own are read.
+        ids = [row[0] for row in self._read([row_id], steering, order)]
         reading = self._rows.select([*columns, row_id], one_of(self._connection, row_id, ids))
         by_id = {row[-1]: row for row in self._connection.execute(reading)}
         return decode(self._cells, [by_id[each] for each in ids], self._guard.now)
+
+    def _read(self, columns: _Columns, steering: Sequence[Predicate], order: _Columns) -> Sequence[Sequence[Any]]:
+        query = self._query
+        statement = self._rows.select(columns, self._condition).where(*steering)
+        statement = statement.limit(query.limit).offset(query.offset or None)
+        if query.sort and self._is_steered:
+            cell = self._rows.cell(query.sort[0].path)
+            if (start := sort_key(self._connection, cell)) is not cell.key:
+                # Ordered by their starts, only the texts that were cut short can be out of place.
+                first = (start.desc() if query.sort[0].descending else start.asc()).nulls_last()
+                rows = self._connection.execute(statement.add_columns(start).order_by(first, *order[1:])).all()
+                if all(len(row[-1] or "") < SORTED_CHARACTERS for row in rows):
+                    return rows
+        return self._connection.execute(statement.order_by(*order)).all()
 
     def _sql(self, conditions: Sequence[Condition]) -> list[Predicate]:
         return [cast(Predicate, self._rows.condition(each)) for each in conditions]

@@ -12,7 +12,6 @@ from sqlalchemy.sql import FromClause
 from records.catalog import Catalog
 from records.dialects import one_of
 from records.errors import DeniedError, InvalidError, LimitError, quoted
-from records.indexing import sort_keys
 from records.policy import RowFilter, Shape
 from records.predicates import Comparison, Predicate, negated
 from records.principal import Principal
@@ -113,8 +112,7 @@ class Rows:
 
     def order(self, sorts: Iterable[Sort]) -> list[sa.ColumnElement[Any]]:
         """Ends with the order of creation, so that paging is stable."""
-        cells = ((self._comparable(each.path), each.descending) for each in sorts)
-        keys = ((key, down) for cell, down in cells for key in sort_keys(self._connection, cell))
+        keys = ((self._comparable(each.path).key, each.descending) for each in sorts)
         return [*((key.desc() if down else key.asc()).nulls_last() for key, down in keys), self.table.c.id]
 
     def _kept(self, condition: Predicate | None) -> tuple[Predicate, ...]:

@@ -144,14 +144,19 @@ class View:
 
     @contextmanager
     def _pager(self, query: Query) -> Iterator[Pager]:
-        with self._reading() as connection:
-            pager, began = Pager(self._guard, connection, query), time.monotonic()
-            try:
-                yield pager
-            finally:
-                # A query that ran out of time needs its index most of all.
-                if self._indexer and time.monotonic() - began >= indexing.SLOW_SECONDS:
-                    self._indexer.ask(self.principal.domain.id, self._guard.catalog.revision, pager.needs())
+        needs: list[indexing.Need] = []
+        try:
+            with self._reading() as connection:
+                pager, began = Pager(self._guard, connection, query), time.monotonic()
+                try:
+                    yield pager
+                finally:
+                    if time.monotonic() - began >= indexing.SLOW_SECONDS:
+                        needs = pager.needs()
+        finally:
+            # A query that ran out of time needs its index most of all.
+            if needs and self._indexer:
+                self._indexer.ask(self.principal.domain.id, self._guard.catalog.revision, needs)
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:
