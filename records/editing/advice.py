@@ -38,7 +38,7 @@ def advice_for(draft: Draft) -> list[Advice]:
     """Nothing is offered where a rule of the entity's own keeps the role out."""
     found = []
     for source, reference in draft.definitions.links():
-        own, limit = draft.grants.get(source.name, Grant()), draft.grants.get(reference.target, Grant()).row_filter
+        own, limit = draft.grants.get(source.name, Grant()), _read_limit(draft.grants.get(reference.target))
         if limit is None or own.row_filter or len(limit.path.steps) == MAX_PATH_STEPS:
             continue
         is_open = "read" in own.operations
@@ -55,6 +55,10 @@ def likely_attribute(path: Path) -> str:
     if name.endswith(("email", "e_mail", "username", "owner")):
         return "email"
     return f"{singular(path.entity.type)}_{name}" if name in BUILT_IN_ATTRIBUTES else name
+
+
+def _read_limit(grant: Grant | None) -> RowFilter | None:
+    return grant.row_filter if grant and "read" in grant.operations else None
 
 
 def _paths(entities: Mapping[str, Entity], start: Entity) -> Iterator[Path]:

@@ -59,6 +59,7 @@ def show(refusal: RefusedError | None = None) -> Page:
 def submit() -> Response | Page:
     admin, role = identity.administrator(), typed("name")
     try:
+        checked_name("role", role)
         with open_editor(services().records, admin) as editor:
             members = everyone(editor.session)
             if "delete" in request.form:
@@ -66,7 +67,7 @@ def submit() -> Response | Page:
                     raise ConflictError(f"Users still hold the role {quoted(role)}. Give them another one first.")
                 forget_role(editor, role)
                 return redirect("/admin/roles?done=role-deleted", 303)
-            document = new_role(editor.definitions, checked_name("role", role))
+            document = new_role(editor.definitions, role)
             for existing in role_names(editor.definitions, members):
                 if snake_case(existing) == snake_case(role):
                     raise ConflictError(f"There is already a role {quoted(existing)}.")
