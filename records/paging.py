@@ -15,7 +15,7 @@ from sqlalchemy.sql import FromClause
 from records.dialects import is_sqlite, one_of
 from records.indexing import SORTED_CHARACTERS, Need, is_large, sort_key
 from records.predicates import Predicate
-from records.query import Condition, Filter, Group, Page, Query, Sort
+from records.query import Condition, Page, Query, Sort, conjuncts
 from records.rows import Guard, Rows, decode
 from records.schema import Path, Record, follow
 
@@ -174,7 +174,11 @@ class Pager:
             stretch += [*invitation, *self._sql(self._indexable(sort.path))]
         if is_sqlite(self._connection):
             first = sa.select(self._table.c.id).where(*stretch).order_by(*self._order).correlate(None)
-            yield [self._table.c.id.in_(first.limit(min(_FEW, 100 * (query.offset + query.limit))))]
+            length = min(_FEW, 100 * (query.offset + query.limit))
+            yield [self._table.c.id.in_(first.limit(length))]
+            # Rows in the order of creation lie together, so a longer stretch still costs less than the index.
+            if not query.sort and self._narrowest[0] > 4 * length:
+                yield [self._table.c.id.in_(first.limit(4 * length))]
 
     def _first_targets(self, sort: Sort) -> Iterator[list[Predicate]]:
         """For a sort by a referred record's field: the rows that refer to the first few such records."""
@@ -250,12 +254,3 @@ class Pager:
 
     def _path(self, path: str) -> Path:
         return follow(self._guard.shape.entities, self._rows.entity, path)
-
-
-def conjuncts(filter_: Filter | None) -> Iterator[Filter]:
-    """The parts that must all hold."""
-    if isinstance(filter_, Group) and filter_.op == "and":
-        for each in filter_.conditions:
-            yield from conjuncts(each)
-    elif filter_ is not None:
-        yield filter_

@@ -64,7 +64,8 @@ def input_for(view: View, name: str, field: Field, text: str = "") -> Input:
 
 def picker_for(view: View, name: str, entity: Entity, field: Field, text: str, source: str) -> Input:
     """`field` holds one of the entity's references. A record out of reach reads as one that is missing."""
-    reference = entity.references[next(key for key, each in entity.references.items() if each.field == field.name)]
+    reference = entity.reference_in(field.name)
+    assert reference is not None
     title = _UNAVAILABLE if text and reference.to == "uuid" else text
     with suppress(InvalidError):
         for record in view.referred(reference, [coerce(field, text, view.now)]).values():

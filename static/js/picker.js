@@ -50,7 +50,9 @@ on("htmx:config:request", ({ key, box }, event) => {
 });
 
 on("htmx:after:settle", (parts) => {
-  if (!parts.list.hidden && !parts.key.value && parts.box.value) point(parts, parts.list.querySelector("[data-key]"));
+  if (parts.list.hidden) return;
+  parts.list.scrollIntoView({ block: "nearest" });
+  if (!parts.key.value && parts.box.value) point(parts, parts.list.querySelector("[data-key]"));
 });
 
 // The box keeps the focus while the list is pressed.

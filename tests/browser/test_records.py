@@ -43,7 +43,7 @@ def test_filters_are_built_kept_through_a_search_and_removed(shop, visit):
     page.get_by_role("link", name="Remove the filter: customer is Nordlys").click()
     expect(numbers).to_have_text(["3", "1", "4"])
     page.get_by_role("cell", name="99.99").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("3")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Order 3")
 
 
 def test_a_reference_is_picked_by_keyboard_and_a_double_click_creates_once(shop, visit):
