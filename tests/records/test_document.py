@@ -162,5 +162,6 @@ def test_a_schema_may_declare_its_own_timestamps(world, admin):
 def test_the_manual_has_a_working_example_and_every_key(world):
     page = (Path(__file__).parents[2] / "docs" / "access.md").read_text(encoding="utf-8")
     assert world.apply(json.loads(page.split("```")[1].removeprefix("json"))).added == ["library:book", "library:loan"]
-    keys = {key for part in Strict.__subclasses__() for key in part.model_fields}
+    parts = [part for part in Strict.__subclasses__() if part.__module__ == Strict.__module__]
+    keys = {key for part in parts for key in part.model_fields}
     assert [key for key in keys if f"`{key}`" not in page and f'"{key}"' not in page] == []
