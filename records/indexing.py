@@ -44,6 +44,12 @@ class Need:
     storage: Storage
     field: str
     use: Literal["filter", "asc", "desc"]
+    # The table that was queried. Where it is large, even a small one that it refers to is worth an index, since
+    # without one PostgreSQL keeps no statistics on folded text, and joins them badly.
+    queried: Storage
+
+    def is_worthwhile(self, connection: sa.Connection) -> bool:
+        return is_large(connection, self.storage) or is_large(connection, self.queried)
 
     def index_name(self, connection: sa.Connection) -> str:
         # Ties stay in the order of creation either way, so one direction cannot be read backwards for the other.
@@ -126,7 +132,7 @@ class Indexer:
         """Does not wait for the building. `revision` is that of the catalog which the needs came from."""
         with self._database.read() as session:
             connection = session.connection()
-            unmet = [need for need in needs if is_large(connection, need.storage) and not need.is_met(connection)]
+            unmet = [need for need in needs if need.is_worthwhile(connection) and not need.is_met(connection)]
         now = time.monotonic()
         for need in unmet:
             key = (need.storage.layout.table, need.storage.layout.columns[need.field], need.use)

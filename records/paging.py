@@ -46,9 +46,7 @@ class _Test:
     @property
     def is_by_key(self) -> bool:
         """Whether an index that every table has from the start finds its rows."""
-        field = self.path.field
-        is_key = field.unique or self.path.entity.reference_in(field.name) is not None
-        return is_key and self.condition.op in ("eq", "in") and self.needs_a_value
+        return _is_key(self.path) and self.condition.op in ("eq", "in") and self.needs_a_value
 
     @property
     def wants_index(self) -> bool:
@@ -71,7 +69,8 @@ class Pager:
             _Test(each, self._path(each.path)) for each in conjuncts(query.filter) if isinstance(each, Condition)
         ]
         self._own = [test for test in self._tests if not test.path.steps]
-        self._has_row_filter = guard.shape.grants[self._rows.entity.name].row_filter is not None
+        self._storage = guard.catalog.storage(self._rows.entity.name)
+        self._row_filter = guard.shape.grants[self._rows.entity.name].row_filter
 
     def page(self) -> Page:
         query, items = self._query, self.items()
@@ -97,8 +96,16 @@ class Pager:
         if self._names_its_rows:
             return []
         filters = [self._need(test.condition.path) for test in self._tests if test.wants_index]
+        filters = [*([self._reach_need] if self._reach_need else ()), *filters]
         sorts = self._query.sort[:1] if self._query.limit else ()
         return [*filters[:_MOST_FILTERS_INDEXED], *(self._need(sort.path, sort) for sort in sorts)]
+
+    @cached_property
+    def _reach_need(self) -> Need | None:
+        """The index that the row filter wants, unless every table has it from the start."""
+        if self._row_filter is None or _is_key(path := self._row_filter.path):
+            return None
+        return Need(self._guard.catalog.storage(path.entity.name), path.field.name, "filter", self._storage)
 
     @cached_property
     def _names_its_rows(self) -> bool:
@@ -107,9 +114,8 @@ class Pager:
     @cached_property
     def _is_steered(self) -> bool:
         query = self._query
-        has_choices = query.filter is not None or query.sort or self._has_row_filter
-        storage = self._guard.catalog.storage(self._rows.entity.name)
-        return bool(has_choices) and not self._names_its_rows and is_large(self._connection, storage)
+        has_choices = query.filter is not None or query.sort or self._row_filter
+        return bool(has_choices) and not self._names_its_rows and is_large(self._connection, self._storage)
 
     def _in_order(self) -> list[Predicate] | None:
         """The way into one index that holds just the matches, in the page's order."""
@@ -133,7 +139,7 @@ class Pager:
 
     def _is_only_about(self, path: str) -> bool:
         parts = list(conjuncts(self._query.filter))
-        return not self._has_row_filter and len(parts) == len(self._indexable(path))
+        return self._row_filter is None and len(parts) == len(self._indexable(path))
 
     def _indexable(self, path: str) -> list[Condition]:
         return [test.condition for test in self._own if test.condition.path == path and test.wants_index]
@@ -145,8 +151,12 @@ class Pager:
             return _MANY, []
         ways: list[tuple[list[Predicate], list[Predicate]]] = []
         in_tenant = self._guard.in_tenant(self._table)
-        if self._has_row_filter:
-            ways.append(([self._guard.within_reach(self._connection, self._rows.entity.name, self._table)], []))
+        if self._row_filter:
+            reach = self._guard.within_reach(self._connection, self._rows.entity.name, self._table)
+            if self._row_filter.path.steps or (need := self._reach_need) is None:
+                ways.append(([reach], []))
+            elif need.is_met(self._connection):
+                ways.append(([reach, need.invitation(self._table)], [need.invitation(self._table)]))
         ways += [([in_tenant, *self._sql([test.condition])], []) for test in self._own if test.is_by_key]
         for path in dict.fromkeys(test.condition.path for test in self._own if test.wants_index):
             if invitation := self._invitation(path):
@@ -218,7 +228,9 @@ class Pager:
     def _need(self, path: str, sort: Sort | None = None) -> Need:
         found = self._path(path)
         storage = self._guard.catalog.storage(found.entity.name)
-        return Need(storage, found.field.name, "filter" if sort is None else "desc" if sort.descending else "asc")
+        if sort is None:
+            return Need(storage, found.field.name, "filter", self._storage)
+        return Need(storage, found.field.name, "desc" if sort.descending else "asc", self._storage)
 
     def _fetch(self, steering: Sequence[Predicate], *, sorting: bool = False) -> list[Record]:
         """With `sorting`, the order is spelled so that SQLite gains nothing by reading in it."""
@@ -254,3 +266,7 @@ class Pager:
 
     def _path(self, path: str) -> Path:
         return follow(self._guard.shape.entities, self._rows.entity, path)
+
+
+def _is_key(path: Path) -> bool:
+    return path.field.unique or path.entity.reference_in(path.field.name) is not None

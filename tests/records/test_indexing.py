@@ -143,6 +143,14 @@ def test_every_way_to_a_page_gives_the_same_rows(shop, monkeypatch):
     assert pages() == plain
 
 
+def test_a_row_filter_gets_its_index_too(shop):
+    shop.admin.create("ticket", *({"subject": "Other", "owner_username": f"{n}@example.com"} for n in range(2000)))
+    before = ask(shop.member, Query("ticket"))
+    with plans(shop.world) as found:
+        assert ask(shop.member, Query("ticket")) == before
+    assert (before.total, ["_auto_" in plan for plan in found]) == (2, [True])
+
+
 def test_the_oldest_index_makes_room(shop, monkeypatch):
     monkeypatch.setattr(indexing, "MOST_A_TABLE", 2)
     for field in ("total", "due", "cost"):
@@ -173,7 +181,9 @@ def test_a_schema_change_drops_the_indexes_of_the_columns_that_go(shop, caplog):
     shop.world.apply({"schemas": [order | {"attributes": kept}]}, drop_values=True)
     indexer = shop.world.services.records.indexer
     indexer.ask(
-        shop.admin.principal.domain.id, stale.revision, [indexing.Need(stale.storage("order"), "status", "asc")]
+        shop.admin.principal.domain.id,
+        stale.revision,
+        [indexing.Need(stale.storage("order"), "status", "asc", stale.storage("order"))],
     )
     indexer.wait()
     assert built(shop.admin, "order") == ["due asc"]

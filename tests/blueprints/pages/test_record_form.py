@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from models import jsontext
 from records.query import Query
-from tests.blueprints.pages.filling import Form
+from tests.blueprints.pages.record_forms import Form
 from tests.blueprints.pages.visiting import signed_in, words
 from tests.support.oddities import add_oddities
 from tests.support.shop import DOCUMENT

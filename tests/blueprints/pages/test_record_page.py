@@ -6,7 +6,7 @@ import pytest
 from records import indexing
 from records.change import Origin
 from records.commit import journal_entry
-from tests.blueprints.pages.filling import Form
+from tests.blueprints.pages.record_forms import Form
 from tests.blueprints.pages.visiting import HTMX, rows, signed_in, words
 from tests.support.oddities import add_oddities
 
