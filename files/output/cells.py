@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment
 
 from files.output.columns import Remarks
 from models import jsontext
@@ -36,8 +37,10 @@ class Cells:
         self._text: Any = WriteOnlyCell(sheet, "")
         # So that it stays text when someone edits it, too.
         self._text.number_format = "@"
-        self._number: Any = WriteOnlyCell(sheet, 0)
+        self._number: Any = WriteOnlyCell(sheet, False if field.type == "boolean" else 0)
         self._number.number_format = _number_format(field)
+        # Both need a style: openpyxl takes a cell without one for its own, and puts the next column's value in it.
+        self._number.alignment = alignment(field)
 
     def maker(self) -> Callable[[Any], Any]:
         """Turns any value but None into what `sheet.append` takes."""
@@ -52,7 +55,7 @@ class Cells:
             "integer": self._exact,
             "decimal": self._exact,
             "float": lambda value: self._digits(str(value)),
-            "boolean": bool,
+            "boolean": lambda value: self._digits("1" if value else "0"),
             "date": self._day,
             "datetime": self._moment,
         }
@@ -98,6 +101,14 @@ class Cells:
         return self._day(value if local.toordinal() < _FIRST_DAY else local, seconds / 86_400)
 
 
+def alignment(field: Field) -> Alignment:
+    """Of a column and its header."""
+    if field.type == "boolean" and not field.is_list:
+        return Alignment("center")
+    is_right = field.is_time or field.form == "month" or (field.is_number and field.form != "weekday")
+    return Alignment("right" if is_right else "left")
+
+
 def _escape(match: re.Match[str]) -> str:
     return f"_x{ord(match[0]):04X}_"
 
@@ -109,6 +120,9 @@ def _number_format(field: Field) -> str:
         return '#,##0.0"%"'
     if field.is_time:
         return "d mmm yyyy hh:mm:ss" if field.type == "datetime" else "d mmm yyyy"
+    if field.type == "boolean":
+        # LibreOffice holds them as 1 and 0.
+        return '"TRUE";"TRUE";"FALSE"'
     whole = "#,##0" if is_quantity(field) else "0"
     if field.type == "float":
         # Its places are those worth showing, but 0.004 must not read as 0.00.

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from files.output import timeline
-from files.output.columns import some
+from files.output.columns import EMPTY_KEY, some
 from files.output.roles import Kind, Roles, adds_up, roles_of
 from files.output.table import Table
 from records.errors import InvalidError, LimitError, quoted
@@ -24,7 +24,6 @@ MOST_PERIOD_BARS = 120
 MOST_SERIES = 8
 MOST_SLICES = 8
 
-_EMPTY = "(empty)"
 _LONGEST_LABEL = 120
 
 Number = int | float | Decimal
@@ -114,9 +113,10 @@ class _Plotter:
         self._series = self._largest_series()
 
     def chart(self) -> Chart:
-        kind, x = self._roles.kind, self._roles.x
-        if kind == "pie":
-            return self._pie()
+        return self._pie() if self._roles.kind == "pie" else self._on_axes(self._roles.kind)
+
+    def _on_axes(self, kind: Kind) -> Chart:
+        x = self._roles.x
         if len(x) == 1 and (kind == "scatter" or (kind != "bar" and timeline.is_continuous(x[0]))):
             return self._continuous(kind)
         if len(x) == 1 and timeline.is_time(x[0]):
@@ -191,8 +191,8 @@ class _Plotter:
         field, slots = self._roles.x[0], self._slots()
         kept = sorted(set(slots))
         if kind == "bar" and len(kept) > MOST_PERIOD_BARS:
-            self._notes.append(f"{len(kept):,} bars would be too thin to read, so this is a line.")
-            return self._continuous("line") if timeline.is_continuous(field) else self._periods("line")
+            self._notes.append(f"{len(kept):,} bars would be too thin to read, so a line is drawn instead.")
+            return self._on_axes("line")
         self._check_points()
         # A month with no rows keeps its place, or the axis would not be true to time.
         most = MOST_PERIOD_BARS if kind == "bar" else MAX_POINTS // len(self._series)
@@ -243,10 +243,10 @@ class _Plotter:
         total, is_sum = sum(values.values(), Decimal()), all(map(adds_up, self._y))
         if not total or min(values.values()) < 0:
             self._notes.append("A pie cannot show negative values or a total of zero, so this is a bar chart.")
-            return self._categories("bar")
+            return self._on_axes("bar")
         if not is_sum:
             self._notes.append(f"{field.label} does not add up to a whole, so this is a bar chart and not a pie.")
-            return self._categories("bar")
+            return self._on_axes("bar")
         marks.sort(key=values.__getitem__, reverse=True)
         shown = marks if len(marks) <= MOST_SLICES else marks[: MOST_SLICES - 1]
         slices = [(self._label(mark.x) if mark.x else self._name(mark.series), values[mark]) for mark in shown]
@@ -308,7 +308,7 @@ class _Plotter:
 
     def _words(self, fields: Sequence[Field], values: Sequence[Any]) -> str:
         shown = (show(field, value, self._table.now) for field, value in zip(fields, values, strict=True))
-        words = " · ".join(" ".join(each.split()) or _EMPTY for each in shown)
+        words = " · ".join(" ".join(each.split()) or EMPTY_KEY for each in shown)
         return words if len(words) <= _LONGEST_LABEL else f"{words[:_LONGEST_LABEL]}…"
 
 

@@ -1,4 +1,4 @@
-"""What the CSV and the workbook share: their headers, their limit, and a count of the cells that need a remark."""
+"""What the writers share: headers, the limit on an export, and a count of the cells that need a remark."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from records.errors import LimitError, listed, quoted
 from records.names import fold
 
 MAX_EXPORT_ROWS = 1_000_000
+# Names the group of rows that have no value.
+EMPTY_KEY = "(empty)"
 
 _MOST_NAMED = 5
 

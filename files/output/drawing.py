@@ -10,7 +10,7 @@ from reportlab.graphics.charts.barcharts import HorizontalBarChart, VerticalBarC
 from reportlab.graphics.charts.lineplots import LinePlot
 from reportlab.graphics.charts.piecharts import Pie
 from reportlab.graphics.charts.utils import find_good_grid
-from reportlab.graphics.shapes import Drawing, Group, Rect, String, UserNode
+from reportlab.graphics.shapes import Drawing, Group, Polygon, Rect, String, UserNode
 from reportlab.graphics.widgets.markers import makeMarker
 from reportlab.lib.colors import Color, white
 
@@ -108,17 +108,15 @@ class _Artist:
                 if not is_gap:
                     line = [(float(point.x), float(point.y or 0)) for point in stretch]
                     strokes.append((line, colour, len(line) == 1 or len(series.points) <= _MOST_MARKED))
-        fills = [(line, colour) for line, colour, _ in strokes if chart.kind == "area" and len(line) > 1]
-        plot.data = [[(line[0][0], 0), *line, (line[-1][0], 0)] for line, _ in fills] + [each[0] for each in strokes]
-        for at, (_, colour) in enumerate(fills):
-            style = plot.lines[at]
-            style.inFill, style.strokeColor, style.fillColor = True, _faded(colour, 0), _faded(colour, 0.16)
-        for at, (_, colour, is_marked) in enumerate(strokes, len(fills)):
+        plot.data = [line for line, _, _ in strokes]
+        for at, (_, colour, is_marked) in enumerate(strokes):
             style = plot.lines[at]
             style.strokeColor, style.strokeWidth = colour, 1.4 if len(points) < 500 else 0.6
             if is_marked or chart.kind == "scatter":
                 fill = _faded(colour, 0.6) if chart.kind == "scatter" else colour
                 style.symbol = _any(makeMarker)("FilledCircle", size=3.5, fillColor=fill, strokeColor=None)
+        if chart.kind == "area":
+            self._parts[:0] = [_area(plot, line, colour) for line, colour, _ in strokes]
 
     def _across(self, axis: Any, xs: Sequence[float], room: float) -> None:
         chart = self._chart
@@ -186,6 +184,15 @@ class _Artist:
             runs.add(String(x, shape.y, run, fontName=font, fontSize=_SIZE, fillColor=shape.fillColor))
             x += self._face.width(run, _SIZE)
         return runs
+
+
+def _area(plot: Any, line: Sequence[tuple[float, float]], colour: Color) -> Any:
+    """Between a line and zero. reportlab's own fill runs to the plot's corners, whatever the line's ends."""
+    across, up, corners = plot.xValueAxis, plot.yValueAxis, []
+    for x, y in [(line[0][0], 0), *line, (line[-1][0], 0)]:
+        corners.append(plot.x + plot.width * (x - across.valueMin) / (across.valueMax - across.valueMin))
+        corners.append(plot.y + plot.height * (y - up.valueMin) / (up.valueMax - up.valueMin))
+    return _any(Polygon)(corners, fillColor=_faded(colour, 0.16), strokeColor=None)
 
 
 def _speller(step: float, unit: str) -> Callable[[float], str]:

@@ -17,7 +17,7 @@ _SIZE, _LEADING = 8.5, 11
 _SIDE, _ABOVE = 6, 3.5
 # Text may be squeezed to the first width, and is given no more than the second before the page is turned on its side.
 _SQUEEZED, _COMFORTABLE = 90, 170
-_WIDEST_FIGURE = 150
+_WIDEST_FIGURE, _WIDEST_PROSE = 150, 280
 _LONGEST_HEADER = 120
 _LINES_KEPT_TOGETHER = 12
 
@@ -45,7 +45,8 @@ def measure(header: str, cells: Sequence[str], lettering: Lettering, *, is_right
     widest = max((lettering.regular.width(line, _SIZE) for line in lines), default=0)
     whole = lettering.bold.width(header, _SIZE)
     word = max((lettering.bold.width(each, _SIZE) for each in header.split()), default=0)
-    least = max(min(widest, _SQUEEZED if wraps else _WIDEST_FIGURE), min(max(word, whole / 3), _WIDEST_FIGURE), _SIZE)
+    allowed = min(max(_SQUEEZED, widest / _LINES_KEPT_TOGETHER), _WIDEST_PROSE) if wraps else _WIDEST_FIGURE
+    least = max(min(widest, allowed), min(max(word, whole / 3), _WIDEST_FIGURE), _SIZE)
     margins = 2 * _SIDE + 0.01
     return Column(header, cells, is_right, least + margins, max(widest, whole, least) + margins)
 

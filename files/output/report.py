@@ -18,7 +18,7 @@ from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, Paragraph, S
 
 from files.output import grid, look
 from files.output.charts import Chart
-from files.output.columns import headers
+from files.output.columns import EMPTY_KEY, headers
 from files.output.drawing import draw
 from files.output.lettering import Lettering
 from files.output.table import Table
@@ -116,7 +116,7 @@ def _measured(tables: Sequence[Table], lettering: Lettering) -> list[list[grid.C
             [
                 grid.measure(
                     lettering.clean(header),
-                    [lettering.clean(row[at]) for row in rows],
+                    [lettering.clean(row[at]) or EMPTY_KEY * (field.name in table.keys) for row in rows],
                     lettering,
                     is_right=field.is_number and field.form in ("", "percent"),
                     wraps=not (field.is_number or field.is_time),

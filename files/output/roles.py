@@ -53,7 +53,7 @@ def roles_of(table: Table, kind: Kind | None, x: str | None, y: Sequence[str], s
             "A chart needs a number to draw, and this result has none. Count or total it first, such as a count by "
             f"one of: {listed(field.name for field in table.columns if not field.is_json)}."
         )
-    kind = kind or _suited(across, keys)
+    kind = kind or ("bar" if table.total == 1 else _suited(across, keys))
     if kind == "scatter":
         if across is None or not (across.is_number or timeline.is_time(across)):
             raise InvalidError("A scatter chart needs a number or a date for x, and a number for y. Try a bar chart.")
@@ -66,9 +66,11 @@ def roles_of(table: Table, kind: Kind | None, x: str | None, y: Sequence[str], s
     named = () if across is None else (across,)
     if kind != "pie":
         return Roles(kind, named, tuple(figures), tuple(split), not chosen)
+    if not named and len(chosen) < 2:
+        raise InvalidError("A pie shows how groups share a total, and this result is one row. Group it by a field.")
     if named and len(chosen) > 1:
         raise InvalidError("A pie shows one figure. Name one column for y, or ask for a bar chart.")
-    return Roles(kind, (*named, *split), tuple(figures), (), bool(named) and not chosen)
+    return Roles(kind, (*named, *split), tuple(figures), (), not chosen)
 
 
 def adds_up(field: Field) -> bool:

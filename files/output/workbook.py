@@ -8,10 +8,10 @@ from itertools import chain, count, islice
 from typing import Any, BinaryIO
 
 from openpyxl import Workbook
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
-from files.output.cells import UNWRITABLE, Cells
+from files.output.cells import UNWRITABLE, Cells, alignment
 from files.output.columns import Remarks, check_size, headers
 from files.output.table import Table
 from records.errors import InvalidError
@@ -68,9 +68,10 @@ def _header(sheet: Any, field: Field, name: str, table: Table, remarks: Remarks)
     cell.font = Font(name="Calibri", size=11, bold=True)
     cell.fill = PatternFill("solid", fgColor="EEEFF5")
     cell.border = Border(bottom=Side("thin", color="9CA0B0"))
+    side = alignment(field)
     # The indent keeps a label clear of its filter button.
-    is_right = field.is_time or field.form == "month" or (field.is_number and field.form != "weekday")
-    cell.alignment = Alignment("right" if is_right else "left", "center", indent=2 * is_right)
+    side.indent = 2 if side.horizontal == "right" else 0
+    cell.alignment = side
     return cell
 
 
@@ -79,7 +80,7 @@ def _lay_out(sheet: Any, table: Table, names: Sequence[str], sample: Sequence[Se
     for index, (field, name) in enumerate(zip(table.columns, names, strict=True)):
         longest = max((len(show(field, row[index], table.now)) for row in sample), default=0)
         # A number or a date that does not fit shows as ####, and a later row may hold a longer one.
-        spare = 5 if field.type == "datetime" or (field.is_number and table.total > len(sample)) else 3
+        spare = 6 if field.type == "datetime" or (field.is_number and table.total > len(sample)) else 3
         width = min(max(longest + spare, len(name) + 5, _NARROWEST), _WIDEST)
         sheet.column_dimensions[get_column_letter(index + 1)].width = width
         total += width
