@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain, groupby, islice, takewhile
 from pathlib import Path, PurePath
 
-from charset_normalizer import from_path
+from charset_normalizer import from_bytes
 
 from files.headers import SAMPLE_ROWS, HeaderRows, Layout, Line, chosen_row, column_names, find_layout, has_records
 from files.sheets import Block, Sheet
@@ -24,6 +24,7 @@ _DELIMITERS = ",;\t|"
 # The first that can decode a file is taken: by the look of its text alone, "€6" in UTF-8 passes for Windows-1252.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 2**17
+_ENCODING_BYTES = 2**22
 _BOTTOM_BYTES = 2**13
 _STRIDE = 32
 _LAST_HEADER = 10_000
@@ -69,7 +70,13 @@ def _lines(numbered: Iterable[tuple[int, Row]]) -> Iterator[Line]:
 
 
 def _encoding(path: Path, name: str) -> str:
-    matches = from_path(path, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    with path.open("rb") as file:
+        # Only a stretch that is more than ASCII can tell, and decoding a whole file would take gigabytes.
+        stretches = iter(partial(file.read, _ENCODING_BYTES), b"")
+        sample = next((each for each in stretches if not each.isascii()), b" ") + file.readline(_ENCODING_BYTES)
+    matches = from_bytes(
+        sample + bytes(-len(sample) % 4), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     if not matches:
         raise InvalidError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
     return min((match.encoding for match in matches), key=_ENCODINGS.index)
@@ -162,7 +169,7 @@ class _File:
                         yield _Rows(count, rows, raw.tell() / size)
                         count += len(rows)
             except UnicodeError as error:
-                raise InvalidError(f"{self.name} changed while it was being read. Import it again.") from error
+                raise InvalidError(f"{self.name} mixes text encodings. Save it as CSV in UTF-8.") from error
 
     def _split(self, piece: str, layout: Layout) -> list[list[str]] | None:
         """With no quotes, splitting gives what the csv module would, and makes no list for each row."""

@@ -127,7 +127,7 @@ def _sheet(path: Path, name: str, table: _Table, tables: Sequence[_Table]) -> Sh
             title = last
     if not table.keys:
         return Sheet(name, title, (), lambda: iter(()), left_out="it is empty")
-    return Sheet(name, title, column_names(name, table.keys), partial(_blocks, path, name, table))
+    return Sheet(name, title, column_names(name, table.keys), partial(_blocks, path, name, table), has_header_row=False)
 
 
 def _blocks(path: Path, name: str, table: _Table) -> Iterator[Block]:

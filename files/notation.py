@@ -33,7 +33,7 @@ _MOMENT = re.compile(
 
 @dataclass(frozen=True)
 class Numbers:
-    """With a sign or brackets, a currency on either side, and groups of thousands."""
+    """With a sign on either side or brackets, a currency on either side, and groups of thousands."""
 
     mark: DecimalMark
 
@@ -43,6 +43,8 @@ class Numbers:
     def plain(self, text: str) -> str | None:
         if text.startswith("(") and text.endswith(")"):
             text = f"-{text[1:-1]}"
+        elif text.endswith("-") and self.mark in text:
+            text = f"-{text[:-1]}"
         match = self._pattern.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
         if match is None or not (match["whole"] or match["fraction"]) or (match["sign"] and match["late_sign"]):
             return None

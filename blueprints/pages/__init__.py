@@ -1,7 +1,10 @@
 """What people see in a browser."""
 
+from datetime import datetime
+
 from flask import Flask
 
+from blueprints import identity
 from blueprints.pages import (
     account,
     chat,
@@ -22,6 +25,8 @@ from blueprints.pages import (
 )
 from blueprints.pages.listing import list_url, record_url
 from blueprints.services import services
+from records.schema import Field
+from records.wording import show
 
 
 def init_app(app: Flask) -> None:
@@ -30,6 +35,7 @@ def init_app(app: Flask) -> None:
     app.add_template_global(record_url)
     app.add_template_filter("{:,}".format, "thousands")
     app.add_template_filter(_sentence, "sentence")
+    app.add_template_filter(_moment, "moment")
     for part in (sign_in, dashboard, record_list, chat):
         app.register_blueprint(part.blueprint)
     for part in (tabs, invitation, account, users, tenants):
@@ -41,6 +47,10 @@ def init_app(app: Flask) -> None:
         app.register_blueprint(part.blueprint)
     if services(app).sample_users:
         app.register_blueprint(sign_in.samples)
+
+
+def _moment(value: object) -> str:
+    return show(Field("moment", "datetime", "Moment"), value, datetime.now(identity.principal().timezone))
 
 
 def _sentence(words: str) -> str:

@@ -1,6 +1,5 @@
 """/import: files are dropped, previewed, corrected and loaded."""
 
-from datetime import datetime
 from functools import partial
 
 from flask import Blueprint, make_response, redirect, render_template, request
@@ -19,8 +18,6 @@ from files.jobs import Job
 from files.uploads import Uploads
 from models.imports import Upload
 from records.errors import InvalidError
-from records.schema import Field
-from records.wording import show as show_value
 
 blueprint = Blueprint("import_page", __name__, url_prefix="/import")
 
@@ -28,8 +25,8 @@ blueprint = Blueprint("import_page", __name__, url_prefix="/import")
 @blueprint.get("")
 def start() -> str:
     uploads, view = _uploads(), identity.view()
-    loaded = [(entity, moment) for entity in view.readable if (moment := view.last_loaded(entity.name))]
-    loaded.sort(key=lambda pair: pair[1], reverse=True)
+    loads = view.last_loads(entity.name for entity in view.readable)
+    loaded = [(view.entity(name), loads[name]) for name in sorted(loads, key=loads.__getitem__, reverse=True)]
     return render_page("import/start.html", view, waiting=uploads.waiting(), loaded=loaded, megabytes=MAX_MEGABYTES)
 
 
@@ -71,11 +68,6 @@ def decide(id_: str) -> Response:
 def discard(id_: str) -> Response:
     uploads = _uploads()
     return redirect("/import" if uploads.discard(uploads.get(id_)) else f"/import/{id_}", 303)
-
-
-@blueprint.app_template_filter("moment")
-def _moment(value: object) -> str:
-    return show_value(Field("moment", "datetime", "Moment"), value, datetime.now(identity.principal().timezone))
 
 
 def _uploads() -> Uploads:

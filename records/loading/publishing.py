@@ -12,6 +12,7 @@ from records.change import Origin
 from records.commit import journal_entry, stamps
 from records.dialects import is_sqlite
 from records.errors import ConflictError
+from records.indexing import drop_built
 from records.loading.checks import Checks, Dangling
 from records.loading.differences import Differences, Overwritten
 from records.loading.matching import Assignments, Matching
@@ -129,6 +130,8 @@ class Publication:
         # Building indexes afterwards is much faster. On PostgreSQL, dropping one would stop every reader.
         is_empty = self._is_new or (is_sqlite(connection) and connection.scalar(sa.select(table.c.id).limit(1)) is None)
         indexes = self._storage.indexes() if is_empty else []
+        if is_empty:
+            drop_built(connection, self._storage, self._storage.entity.fields)
         for index in indexes:
             connection.execute(DropIndex(index))
         rows = (

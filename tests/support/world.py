@@ -40,6 +40,7 @@ class World:
         self.client = self.app.test_client()
 
     def close(self):
+        self.services.records.indexer.wait()
         self.database.engine.dispose()
 
     def apply(self, document, domain=DEFAULT_DOMAIN, **options):
