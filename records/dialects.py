@@ -21,6 +21,8 @@ _LONGEST_PLAIN_LIST = 50
 _TABLE_LOCKS = 0x5245_4353
 _QUERY_CANCELED = "57014"
 _PROGRAM_LIMIT_EXCEEDED = "54"
+_OUT_OF_RANGE = ("22003", "22008")
+_TOO_COMPLEX = ("parser stack overflow", "Expression tree is too large", "too many columns")
 
 
 def is_sqlite(connection: sa.Connection) -> bool:
@@ -28,14 +30,15 @@ def is_sqlite(connection: sa.Connection) -> bool:
 
 
 @contextmanager
-def time_limit(connection: sa.Connection) -> Iterator[None]:
-    """Stops the statements in the block once they have run for `QUERY_SECONDS`."""
-    deadline = time.monotonic() + QUERY_SECONDS
+def time_limit(connection: sa.Connection, seconds: float | None = None) -> Iterator[None]:
+    """Stops the statements in the block once they have run that long, by default for `QUERY_SECONDS`."""
+    seconds = seconds or QUERY_SECONDS
+    deadline = time.monotonic() + seconds
     connection.info["deadline"] = deadline
     if is_sqlite(connection):
         _driver(connection).set_progress_handler(lambda: time.monotonic() > deadline, 200_000)
     else:
-        connection.exec_driver_sql(f"SET LOCAL statement_timeout = {int(QUERY_SECONDS * 1000)}")
+        connection.exec_driver_sql(f"SET LOCAL statement_timeout = {int(seconds * 1000)}")
     try:
         yield
     except OperationalError as error:
@@ -55,6 +58,22 @@ def lock_tables(connection: sa.Connection, domain_id: int, *, to_alter: bool) ->
     if not is_sqlite(connection):
         function = "pg_advisory_xact_lock" if to_alter else "pg_advisory_xact_lock_shared"
         connection.exec_driver_sql(f"SELECT {function}({_TABLE_LOCKS}, {domain_id:d})")
+
+
+@contextmanager
+def number_limits() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        if str(error.orig) == "integer overflow" or getattr(error.orig, "sqlstate", None) in _OUT_OF_RANGE:
+            raise too_large() from error
+        if str(error.orig).startswith(_TOO_COMPLEX):
+            raise LimitError("The query is more deeply nested than the database takes. Simplify it.") from error
+        raise
+
+
+def too_large() -> LimitError:
+    return LimitError("A number or date in this query grew too large to compute exactly. A number may have 18 digits.")
 
 
 @contextmanager
@@ -109,9 +128,7 @@ def matches(
     """
     search = _compiled(pattern).search
     if is_sqlite(connection):
-        if not connection.info.get("has_re2"):
-            _driver(connection).create_function("re2_search", 2, _re2_search, deterministic=True)
-            connection.info["has_re2"] = True
+        define_function(connection, "re2_search", _re2_search)
         return sa.func.re2_search(pattern, column) == 1
     found = []
     with connection.execute(distinct_values().execution_options(yield_per=5000)) as values:
@@ -120,6 +137,13 @@ def matches(
             if time.monotonic() > connection.info["deadline"]:
                 raise _too_slow()
     return one_of(connection, column, found)
+
+
+def define_function(connection: sa.Connection, name: str, function: Callable[[Any, Any], Any]) -> None:
+    """For SQLite, once on each connection."""
+    if not connection.info.get(name):
+        _driver(connection).create_function(name, 2, function, deterministic=True)
+        connection.info[name] = True
 
 
 def _as_stored(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collection[Any]) -> list[Any]:

@@ -48,18 +48,33 @@ def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | 
     Where not all columns fit, those that name the record and those that the query is about are kept.
     """
     entity = view.entity(query.entity)
-    names = list(query.select) or _chosen(entity, query, items, most_columns)
+    if view.is_plain(query):
+        names = list(query.select) or _chosen(entity, query, items, most_columns)
+        paths = [view.path(entity.name, name) for name in names]
+    else:
+        outline = view.outline(query)
+        names = [name for name in outline.entity.fields if name not in outline.titles.values()]
+        if not (query.select or query.is_summary):
+            own = [each.name for each in query.computed]
+            names = list(dict.fromkeys([*_chosen(outline.entity, query, items, most_columns), *own]))
+        paths = [Path((), outline.entity, outline.entity.fields[name]) for name in names]
     columns, cells, referred = [], [], []
-    for name in names:
-        column, texts, uuids = _column(view, name, view.path(entity.name, name), [item.get(name) for item in items])
+    for name, path in zip(names, paths, strict=True):
+        column, texts, uuids = _column(view, name, path, [item.get(name) for item in items])
         columns.append(column)
         cells.append(texts)
         referred.append(uuids)
     rows = [
-        Row(item.get("uuid"), [texts[index] for texts in cells], [uuids[index] for uuids in referred])
+        Row(
+            None if query.is_summary else item.get("uuid"),
+            [texts[index] for texts in cells],
+            [uuids[index] for uuids in referred],
+        )
         for index, item in enumerate(items)
     ]
-    left_out = (name for name, field in entity.fields.items() if not (field.automatic or name in names))
+    left_out = (
+        name for name, field in entity.fields.items() if not (field.automatic or name in names or query.is_summary)
+    )
     return Grid(entity, columns, rows, sum(any(item.get(name) is not None for item in items) for name in left_out))
 
 

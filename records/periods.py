@@ -48,21 +48,21 @@ def _resolve(words: str, today: date) -> Period | None:
     if match := _CALENDAR.fullmatch(words):
         year, month, day, quarter = match.groups()
         if quarter:
-            return _whole("quarter", date(int(year), int(quarter) * 3, 1))
+            return whole_unit("quarter", date(int(year), int(quarter) * 3, 1))
         unit = "day" if day else "month" if month else "year"
-        return _whole(unit, date(int(year), int(month or 1), int(day or 1)))
+        return whole_unit(unit, date(int(year), int(month or 1), int(day or 1)))
     if match := _NEIGHBOUR.fullmatch(words):
         direction, unit = match.groups()
-        return _whole(unit, today + _LENGTHS[unit] * _DIRECTIONS[direction])
+        return whole_unit(unit, today + _LENGTHS[unit] * _DIRECTIONS[direction])
     if match := _WINDOW.fullmatch(words):
         direction, count, unit = match.groups()
         return Period(*sorted((today, today + _LENGTHS[unit] * (int(count) * _DIRECTIONS[direction]))))
     if (match := _OFFSET.fullmatch(words)) and bool(match[1]) != bool(match[4]):
-        return _whole("day", today + _LENGTHS[match[3]] * (int(match[2]) * (1 if match[1] else -1)))
+        return whole_unit("day", today + _LENGTHS[match[3]] * (int(match[2]) * (1 if match[1] else -1)))
     return None
 
 
-def _whole(unit: str, day: date) -> Period:
+def whole_unit(unit: str, day: date) -> Period:
     first = {
         "day": day,
         "week": day - timedelta(days=day.weekday()),

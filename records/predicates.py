@@ -13,7 +13,7 @@ from records.dialects import matches, one_of, within_any
 from records.errors import InvalidError, LimitError, listed, quoted
 from records.names import fold
 from records.periods import SPELLINGS, Period, period
-from records.query import OPERATORS, Operator
+from records.query import OPERATORS, Operator, Quantifier
 from records.schema import Field
 from records.storage import Cell, key_value, member_key
 
@@ -33,6 +33,10 @@ def operators_for(field: Field) -> tuple[Operator, ...]:
     if field.type == "boolean":
         return ("eq", "ne", "in", "not_in", "exists")
     return OPERATORS if field.is_text else tuple(op for op in OPERATORS if op not in _TEXT_ONLY)
+
+
+def is_true(given: object, now: datetime) -> bool:
+    return bool(values.coerce_one(_TRUTH, given, now))
 
 
 def negated(predicate: Predicate) -> Predicate:
@@ -62,7 +66,7 @@ class Comparison:
     now: datetime
     distinct_values: Callable[[], sa.Select[Any]]
 
-    def test(self, op: Operator, given: Any) -> Predicate:
+    def test(self, op: Operator | Quantifier, given: Any) -> Predicate:
         field, key = self.cell.field, self.cell.key
         if op in ("eq", "ne") and given in (None, ""):
             return self.test("exists", op == "ne")
@@ -71,8 +75,7 @@ class Comparison:
             raise InvalidError(f"{field.name} is {kind}, so its operators are: {listed(operators_for(field))}.")
         match op:
             case "exists":
-                present = values.coerce_one(_TRUTH, given, self.now)
-                return self.cell.stored.is_not(None) if present else self.cell.stored.is_(None)
+                return self.cell.stored.is_not(None) if is_true(given, self.now) else self.cell.stored.is_(None)
             case "ne" | "not_in":
                 return negated(self.test("eq" if op == "ne" else "in", given))
             case "eq" | "contains" if field.is_list:

@@ -1,9 +1,10 @@
 """The one place where a `Query` becomes SQL, and where the tenant and the row filter join it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, cast
 
 import sqlalchemy as sa
@@ -17,7 +18,7 @@ from records.predicates import Comparison, Predicate, negated
 from records.principal import Principal
 from records.query import Condition, Filter, Sort
 from records.schema import Entity, Operation, Path, Record, Reference, find_entity, follow
-from records.storage import Cell, key_value, reader
+from records.storage import Cell, Storage, key_value, reader
 from records.values import coerce
 
 MAX_JOINS = 30
@@ -81,17 +82,40 @@ class Guard:
         return storage.cell(step.field, source).key.in_(passing)
 
 
+@dataclass(frozen=True)
+class Base:
+    """What rows are read from: an entity's table, or another query."""
+
+    entity: Entity
+    table: FromClause
+    reach: Predicate
+    cell: Callable[[str], Cell]
+    # The order of rows that a sort leaves level: each key, and whether it descends.
+    ties: tuple[tuple[sa.ColumnElement[Any], bool], ...]
+    # Where `table` is the entity's own.
+    storage: Storage | None = None
+
+
+def stored_base(guard: Guard, connection: sa.Connection, entity: str, *, aliased: bool = False) -> Base:
+    """`aliased` for a query inside another, which may read the same table."""
+    visible = guard.entity(entity, "read")
+    storage = guard.catalog.storage(visible.name)
+    table = storage.table.alias() if aliased else storage.table
+    reach = guard.within_reach(connection, visible.name, table)
+    return Base(visible, table, reach, partial(storage.cell, source=table), ((table.c.id, False),), storage)
+
+
 class Rows:
     """One entity's rows as a principal sees them, joined to whatever the paths used so far lead to."""
 
-    def __init__(self, guard: Guard, connection: sa.Connection, entity: str) -> None:
-        self.entity = guard.entity(entity, "read")
-        self.table = guard.catalog.storage(self.entity.name).table
+    def __init__(self, guard: Guard, connection: sa.Connection, entity: str | Base) -> None:
+        self.base = stored_base(guard, connection, entity) if isinstance(entity, str) else entity
+        self.entity = self.base.entity
+        self.table = self.base.table
         self._guard = guard
         self._connection = connection
-        self._reach = guard.within_reach(connection, self.entity.name, self.table)
         self._joined: FromClause = self.table
-        self._sources: dict[tuple[Reference, ...], FromClause] = {(): self.table}
+        self._sources: dict[tuple[Reference, ...], FromClause] = {}
 
     def distinct(self, path: str, filter_: Filter | None, limit: int) -> list[Any]:
         cell = self._comparable(path)
@@ -105,18 +129,26 @@ class Rows:
 
     def cell(self, path: str) -> Cell:
         found = self._path(path)
-        return self._guard.catalog.storage(found.entity.name).cell(found.field.name, self._source(found.steps))
+        return self.cell_at(found.steps, found.field.name)
+
+    def cell_at(self, steps: tuple[Reference, ...], name: str) -> Cell:
+        """The steps and the name must come from the caller's own entities."""
+        if not steps:
+            return self.base.cell(name)
+        return self._guard.catalog.storage(steps[-1].target).cell(name, self._source(steps))
 
     def condition(self, filter_: Filter | None) -> Predicate | None:
         return None if filter_ is None else self._predicate(filter_)
 
     def order(self, sorts: Iterable[Sort]) -> list[sa.ColumnElement[Any]]:
         """Ends with the order of creation, so that paging is stable."""
-        keys = ((self._comparable(each.path).key, each.descending) for each in sorts)
-        return [*((key.desc() if down else key.asc()).nulls_last() for key, down in keys), self.table.c.id]
+        return [*ordered(self.sort_keys(sorts)), self.table.c.id]
+
+    def sort_keys(self, sorts: Iterable[Sort]) -> list[tuple[sa.ColumnElement[Any], bool]]:
+        return [(self._comparable(each.path).key, each.descending) for each in sorts]
 
     def _kept(self, condition: Predicate | None) -> tuple[Predicate, ...]:
-        return (self._reach,) if condition is None else (self._reach, condition)
+        return (self.base.reach,) if condition is None else (self.base.reach, condition)
 
     def _path(self, path: str) -> Path:
         return follow(self._guard.shape.entities, self.entity, path)
@@ -129,10 +161,7 @@ class Rows:
 
     def _predicate(self, filter_: Filter) -> Predicate:
         if isinstance(filter_, Condition):
-            comparison = Comparison(
-                self._connection, self.cell(filter_.path), self._guard.now, lambda: self._values_at(filter_.path)
-            )
-            test = comparison.test(filter_.op, filter_.value)
+            test = self._test(filter_)
             # In brackets, a condition of several terms counts once towards SQLite's 1,000 terms in a row.
             return cast(Predicate, sa.tuple_(test)) if isinstance(test, sa.BooleanClauseList) else test
         parts = [self._predicate(each) for each in filter_.conditions]
@@ -141,6 +170,10 @@ class Rows:
         every = sa.and_(sa.true(), *parts)
         return negated(every) if filter_.op == "not" else every
 
+    def _test(self, condition: Condition) -> Predicate:
+        cell, values = self.cell(condition.path), partial(self._values_at, condition.path)
+        return Comparison(self._connection, cell, self._guard.now, values).test(condition.op, condition.value)
+
     def _values_at(self, path: str) -> sa.Select[Any]:
         found = self._path(path)
         rows = Rows(self._guard, self._connection, found.entity.name)
@@ -148,19 +181,20 @@ class Rows:
 
     def _source(self, steps: tuple[Reference, ...]) -> FromClause:
         if steps not in self._sources:
-            if len(self._sources) > MAX_JOINS:
+            if len(self._sources) >= MAX_JOINS:
                 raise LimitError(f"A query may follow at most {MAX_JOINS} different references.")
-            *before, step = steps
-            catalog = self._guard.catalog
-            holder = catalog.storage(before[-1].target if before else self.entity.name)
-            held = holder.cell(step.field, self._source(tuple(before)))
-            target = catalog.storage(step.target)
+            step = steps[-1]
+            held, target = self.cell_at(steps[:-1], step.field), self._guard.catalog.storage(step.target)
             alias = target.table.alias()
             # The guard is part of the join, so a record out of reach reads as empty and its referrer stays.
             reach = self._guard.within_reach(self._connection, step.target, alias)
             self._joined = self._joined.outerjoin(alias, sa.and_(target.cell(step.to, alias).key == held.key, reach))
             self._sources[steps] = alias
         return self._sources[steps]
+
+
+def ordered(keys: Iterable[tuple[sa.ColumnElement[Any], bool]]) -> list[sa.ColumnElement[Any]]:
+    return [(key.desc() if down else key.asc()).nulls_last() for key, down in keys]
 
 
 def decode(cells: Mapping[str, Cell], rows: Iterable[Sequence[Any]], now: datetime) -> list[Record]:

@@ -80,7 +80,7 @@ class Storage:
 
     def columns_for(self, field: Field) -> list[sa.Column[Any]]:
         name = self.layout.columns[field.name]
-        columns = [sa.Column(name, TEXT if field.is_list else _TYPES.get(field.type, TEXT))]
+        columns = [sa.Column(name, column_type(field))]
         return [*columns, sa.Column(f"{name}_folded", TEXT)] if _is_folded(field) else columns
 
     def cell(self, name: str, source: FromClause | None = None) -> Cell:
@@ -124,6 +124,10 @@ class Storage:
                 # With the tenant first, SQLite would read a whole tenant through this index, ten times slower.
                 indexes.append(sa.Index(name, key, tenant, unique=field.unique))
         return indexes
+
+
+def column_type(field: Field) -> TypeEngine[Any]:
+    return TEXT if field.is_list else _TYPES.get(field.type, TEXT)
 
 
 def stored_value(field: Field, value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -11,15 +11,19 @@ from sqlalchemy.orm import Session
 
 from models.journal import JournalEntry, JournalRecord
 from records import indexing
+from records.analysis.results import Compiled, Outline
+from records.analysis.statements import Row, Statement, scope_of, sketch
 from records.commit import starting_values
-from records.dialects import lock_tables, time_limit
-from records.errors import NotFoundError, quoted
+from records.dialects import lock_tables, number_limits, time_limit
+from records.errors import InvalidError, LimitError, NotFoundError, quoted
 from records.names import fold
 from records.paging import Pager
 from records.policy import Shape
-from records.query import MAX_LIMIT, Condition, Filter, Page, Query
-from records.rows import Guard, Rows
+from records.query import MAX_LIMIT, OPERATORS, Condition, Filter, Other, Page, Query, conditions_in
+from records.rows import Guard
 from records.schema import Entity, Path, Record, Reference, follow
+
+EXPORT_SECONDS = 3600.0
 
 
 def missing(entity: Entity, uuid: object) -> NotFoundError:
@@ -56,11 +60,53 @@ class View:
         return follow(self.shape.entities, self.entity(entity), path)
 
     def run(self, query: Query) -> Page:
+        if not self.is_plain(query):
+            with self._reading() as connection, number_limits():
+                return Statement(self._guard, connection, query).page()
         with self._pager(query) as pager:
             return pager.page()
 
+    def is_plain(self, query: Query) -> bool:
+        """Whether it only picks stored records by their fields and those of the records that they refer to."""
+        if query != Query(query.entity, query.filter, query.select, query.sort, query.limit, query.offset):
+            return False
+        conditions = list(conditions_in(query.filter))
+        if any(each.op not in OPERATORS or isinstance(each.value, Query | Other) for each in conditions):
+            return False
+        entity = self.entity(query.entity)
+        try:
+            for path in (*query.select, *(each.path for each in query.sort), *(each.path for each in conditions)):
+                follow(self.shape.entities, entity, path)
+        except InvalidError:
+            return False
+        return True
+
+    def outline(self, query: Query) -> Outline:
+        return self.sketch(query).outline
+
+    def sketch(self, query: Query) -> Compiled:
+        """For `records/` to put into words. It cannot be run."""
+        return sketch(self._guard, query)
+
+    @contextmanager
+    def everything(self, query: Query, most: int) -> Iterator[tuple[int, Iterator[list[Row]]]]:
+        """The number of rows in the whole answer, and those rows in batches, in the order of its outline.
+
+        It holds a connection and may take an hour. More than `most` rows are refused before any is read.
+        """
+        with self._transaction() as session, number_limits():
+            lock_tables(connection := session.connection(), self.principal.domain.id, to_alter=False)
+            with time_limit(connection, EXPORT_SECONDS):
+                statement = Statement(self._guard, connection, query)
+                if (total := statement.count()) > most:
+                    raise LimitError(f"This has {total:,} rows, and the limit is {most:,}. Narrow it with a filter.")
+                with closing(statement.batches()) as batches:
+                    yield total, batches
+
     def items(self, query: Query) -> list[Record]:
         """The page without its total, which can take far longer."""
+        if not self.is_plain(query):
+            return self.run(query).items
         with self._pager(query) as pager:
             return pager.items()
 
@@ -78,7 +124,7 @@ class View:
     def distinct(self, entity: str, path: str, filter_: Filter | None = None, limit: int = MAX_LIMIT) -> list[Any]:
         """Up to `limit` of the values that the field holds in matching rows, in no order."""
         with self._reading() as connection:
-            return Rows(self._guard, connection, entity).distinct(path, filter_, limit)
+            return scope_of(self._guard, connection, entity).distinct(path, filter_, limit)
 
     def referred(self, reference: Reference, keys: Iterable[Any]) -> dict[Any, Record]:
         """For each key that leads to a record within reach, that record's uuid and title fields."""

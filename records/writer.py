@@ -10,13 +10,14 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from models import jsontext
+from records.analysis.statements import scope_of
 from records.change import MAX_RECORDS, Change, Origin, Receipt, RecordChange
 from records.commit import Commit
-from records.dialects import time_limit
+from records.dialects import number_limits, time_limit
 from records.errors import InvalidError, LimitError, NotFoundError, listed
 from records.policy import Shape
 from records.query import Condition, Filter
-from records.rows import Guard, Rows, decode
+from records.rows import Guard, decode
 from records.schema import Entity, Field, Record
 from records.storage import record_uuids
 from records.values import EXACT, coerce, number
@@ -100,9 +101,9 @@ class Writer:
 
     def _matching(self, entity: Entity, which: Filter | None, fields: Iterable[str]) -> list[tuple[Record, int]]:
         connection = self._session.connection()
-        with self._for_nothing(), time_limit(connection):
-            rows = Rows(self._guard, connection, entity.name)
-            cells = {name: rows.cell(name) for name in fields}
+        with self._for_nothing(), time_limit(connection), number_limits():
+            rows = scope_of(self._guard, connection, entity.name)
+            cells = {name: rows.cell_at((), name) for name in fields}
             columns = [*(cell.stored for cell in cells.values()), rows.table.c.version]
             statement = rows.select(columns, rows.condition(which)).order_by(*rows.order(()))
             found = connection.execute(statement.limit(MAX_RECORDS + 1)).all()

@@ -14,10 +14,11 @@ from models import jsontext
 from records.change import MAX_RECORDS
 from records.errors import DeniedError, InvalidError, NotFoundError, listed, quoted
 from records.query import Condition, Filter, Query, all_of
-from records.query_json import filter_json, query_arguments
+from records.query_spelling import filter_json, query_arguments
+from records.readings import describe_filter, describe_query
 from records.schema import Entity, Field, Operation, Record
 from records.view import View
-from records.wording import describe_filter, describe_query, label_of, path_label, show
+from records.wording import label_of, path_label, show
 
 # Words for a person, and arguments for the tool.
 Option = tuple[str, Arguments]

@@ -14,9 +14,10 @@ from agent.tools.tool import WriteTool
 from records.errors import quoted
 from records.names import fold
 from records.query import Query, all_of
-from records.query_json import filter_json, read_filter
+from records.query_json import read_filter
+from records.query_spelling import filter_json
+from records.readings import describe_filter
 from records.schema import Entity
-from records.wording import describe_filter
 
 _HOW_TO_APPROVE = "Only the Approve button, or the API's confirm route, approves a change: a typed message does not."
 

@@ -10,9 +10,9 @@ from records.change import Change
 from records.errors import InvalidError, quoted
 from records.query import Condition, Filter, all_of
 from records.query_json import read_filter, read_query
+from records.readings import describe_filter, describe_query
 from records.schema import Entity
 from records.view import View
-from records.wording import describe_filter, describe_query
 from records.writer import Writer
 
 

@@ -12,10 +12,10 @@ from blueprints.pages.inputs import Input, input_for, picker_for, typed
 from blueprints.pages.listing import Selection, entity_to, record_url
 from records.errors import InvalidError
 from records.query import Condition, Operator
+from records.readings import describe_filter
 from records.schema import Entity, Path
 from records.values import coerce_one, number
 from records.view import View
-from records.wording import describe_filter
 
 blueprint = Blueprint("filter_builder", __name__)
 

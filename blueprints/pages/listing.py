@@ -13,12 +13,12 @@ from blueprints.exchange import Body
 from models import jsontext
 from records.errors import DeniedError, NotFoundError, quoted
 from records.grid import Grid, grid
-from records.paging import conjuncts
-from records.query import DEFAULT_LIMIT, Condition, Filter, Group, Query, Sort, all_of
-from records.query_json import filter_json, read_filter
+from records.query import DEFAULT_LIMIT, Condition, Filter, Group, Query, Sort, all_of, conjuncts
+from records.query_json import read_filter
+from records.query_spelling import filter_json
+from records.readings import describe_filter
 from records.schema import Entity, Operation
 from records.view import View
-from records.wording import describe_filter
 
 LONGEST_SEARCH = 200
 

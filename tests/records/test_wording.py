@@ -5,7 +5,8 @@ import pytest
 from models import jsontext
 from records.grid import grid
 from records.query import Condition, Query, Sort
-from records.query_json import query_arguments, read_query
+from records.query_json import read_query
+from records.query_spelling import query_arguments
 from records.wording import describe_change
 from tests.records.documents import app, policy
 from tests.support.shop import DOCUMENT

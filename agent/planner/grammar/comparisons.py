@@ -40,7 +40,7 @@ def _bound(attribute: Attribute, test: Filter, *, fraction: bool) -> Filter | No
     return Condition(attribute.path, test.op, tuple(values) if isinstance(test.value, tuple) else values[0])
 
 
-def _operand(attribute: Attribute, op: Operator, operand: object, *, fraction: bool) -> Any:
+def _operand(attribute: Attribute, op: str, operand: object, *, fraction: bool) -> Any:
     field, is_equality = attribute.field, op in ("eq", "ne", "in", "not_in")
     match operand:
         case _ if attribute.reference and attribute.reference.to == "uuid":

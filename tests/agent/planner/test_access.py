@@ -88,8 +88,8 @@ def test_my_needs_no_filter_where_the_policy_has_one(still, planned):
     [("open tickets with a refund over 5, newest first", 0), ("orders for Acme Corp in Berlin or Bern", 3)],
 )
 def test_stored_values_are_looked_up_sparingly(still, monkeypatch, question, most):
-    view, reads, rows = still.admin.view, [], View._rows
-    monkeypatch.setattr(View, "_rows", lambda self, entity: reads.append(entity) or rows(self, entity))
+    view, reads, rows = still.admin.view, [], View._reading
+    monkeypatch.setattr(View, "_reading", lambda self: reads.append(1) or rows(self))
     assert plan(read(view, question)).name.startswith("search_")
     assert len(reads) <= most
 

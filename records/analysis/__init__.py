@@ -1,0 +1,1 @@
+"""Compiles the queries that compute: formulas, related rows, groups, and queries over other queries."""
