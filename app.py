@@ -44,6 +44,7 @@ class Settings:
     mistral_key: str | None = field(default=None, repr=False)
     mistral_url: str | None = None
     mistral_model: str = "mistral-small-latest"
+    pdf_font: Path | None = None
     # Only the demo has any, and then the app answers only to the names of this machine's loopback.
     sample_users: tuple[SampleUser, ...] = ()
 
@@ -59,6 +60,7 @@ class Settings:
             mistral_key=given.get("MISTRAL_API_KEY"),
             mistral_url=given.get("STEWARD_MISTRAL_URL"),
             mistral_model=given.get("STEWARD_MISTRAL_MODEL", cls.mistral_model),
+            pdf_font=Path(given["STEWARD_PDF_FONT"]).expanduser().resolve() if "STEWARD_PDF_FONT" in given else None,
         )
 
 
@@ -70,6 +72,8 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         # Anyone who reaches the demo can sign in, so a web page must not reach it under a name of its own.
         app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
 
+    if settings.pdf_font and not settings.pdf_font.is_file():
+        raise SettingsError(f"STEWARD_PDF_FONT names {settings.pdf_font}, which is not a file.")
     secret = _secret(settings)
     database = _open_database(app, settings)
     records = Records(database, clock)
@@ -77,7 +81,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         database=database,
         records=records,
         sign_ins=SignIns(database, secret, clock),
-        runner=Runner(records, _providers(settings)),
+        runner=Runner(records, _providers(settings), settings.pdf_font),
         sample_users=settings.sample_users,
     )
 

@@ -1,15 +1,26 @@
 """Runs one tool call of a turn. A write and the message that reports it are one transaction."""
 
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
 from sqlalchemy.orm import Session
 
-from agent.events import Paused, ToolFinished
+from agent import shelf
+from agent.events import ChartDrawn, FileMade, Paused, ToolFinished
 from agent.messages import Result, ToolCall
+from agent.tools.shared import SHARED, Desk
 from agent.tools.tool import ReadTool, WriteTool, failure
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.turn import Turn
-from records.errors import RefusedError, quoted
+from files.exports import Exporter, Made
+from records.errors import ConflictError, RefusedError, quoted
 from records.gateway import Records
+from records.view import View
 from records.writer import Writer
+
+LARGEST_INLINE_BYTES = 5 * 2**20
 
 
 def run_call(records: Records, turn: Turn, call: ToolCall) -> ToolFinished | Paused | None:
@@ -21,9 +32,42 @@ def run_call(records: Records, turn: Turn, call: ToolCall) -> ToolFinished | Pau
                 return None
             return _write(session, records.writer(session, turn.view.principal), turn, tool, call)
     if isinstance(tool, ReadTool):
-        result = read(tool, turn.view, call.arguments)
-    else:
-        result = failure(call.problem or f"There is no tool {quoted(call.name)} that this user may use.")
+        return finish(turn, call, read(tool, turn.view, call.arguments))
+    return finish(turn, call, failure(call.problem or f"There is no tool {quoted(call.name)} that this user may use."))
+
+
+def shared_result(
+    records: Records, turn: Turn, call: ToolCall, font: Path | None, abandoned: threading.Event
+) -> Callable[[], list[Result]]:
+    """The work of a shared tool, for another thread to do."""
+    view, messages = turn.view, turn.messages
+
+    def stop_if_abandoned() -> None:
+        if abandoned.is_set():
+            raise ConflictError("This was stopped.")
+
+    def keep(made: Made, file: IO[bytes]) -> Result:
+        stop_if_abandoned()
+        kept = shelf.keep(records.database, view, turn.session_id, made.filename, made.mime_type, file)
+        about = {"filename": kept.filename, "mime_type": kept.mime_type, "size": kept.size}
+        return {"id": kept.id, **about, "url": f"/ai/v1/files/{kept.id}"}
+
+    desk = Desk(Exporter(view, font, stop_if_abandoned), messages, keep)
+    return lambda: [SHARED[call.name].result(desk, call.arguments)]
+
+
+def attachments(records: Records, view: View, result: Result) -> Iterator[FileMade | ChartDrawn]:
+    if "chart" in result:
+        yield ChartDrawn(result["chart"])
+    if file := result.get("file"):
+        is_small = file["size"] <= LARGEST_INLINE_BYTES
+        yield FileMade(file, b"".join(shelf.fetch(records.database, view, file["id"])[1]) if is_small else None)
+
+
+def finish(turn: Turn, call: ToolCall, result: Result) -> ToolFinished:
+    """Stores the result of a call that wrote nothing."""
+    if result["success"]:
+        result = result | {"result_id": call.id}
     with turn.writing() as session:
         return _finished(session, turn, call, result)
 

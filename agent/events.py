@@ -31,7 +31,7 @@ class Thinking:
 
 @dataclass(frozen=True)
 class Heartbeat:
-    """The provider is silent, and the turn is alive."""
+    """The provider is silent or a tool is at work, and the turn is alive."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,21 @@ class ToolCalled:
 class ToolFinished:
     call: ToolCall
     result: Result
+
+
+@dataclass(frozen=True)
+class FileMade:
+    """Follows the result that has this `file`. `content` is None where it is too large to send along."""
+
+    file: Result
+    content: bytes | None
+
+
+@dataclass(frozen=True)
+class ChartDrawn:
+    """Follows the result that has this `chart`."""
+
+    chart: Result
 
 
 @dataclass(frozen=True)
@@ -72,5 +87,5 @@ class Done:
 
 Event = (
     TurnStarted | GateAnswered | Thinking | Heartbeat | Text | Usage
-    | ToolCalled | ToolFinished | ChoicesOffered | Paused | Failed | Done
+    | ToolCalled | ToolFinished | FileMade | ChartDrawn | ChoicesOffered | Paused | Failed | Done
 )  # fmt: skip

@@ -1,33 +1,36 @@
-"""Reads a provider on a thread, so that a silent one still lets the turn send heartbeats and notice Stop."""
+"""Runs slow work on a thread, so that a silent provider or a long export still lets the turn notice Stop."""
 
 import queue
 import threading
 import time
-from collections.abc import Generator
-
-from agent.providers.base import Context, Part, Provider
+from collections.abc import Callable, Generator, Iterable
+from typing import TypeVar
 
 TICK_SECONDS = 0.5
 
+_Item = TypeVar("_Item")
 
-def listen(provider: Provider, context: Context) -> Generator[Part | None, None, None]:
-    """The provider's parts, and a None every `TICK_SECONDS` whether it speaks or not.
 
-    Closing the generator abandons the provider at its next part.
+def listen(
+    work: Callable[[], Iterable[_Item]], abandoned: threading.Event, name: str
+) -> Generator[_Item | None, None, None]:
+    """What the work gives, and a None every `TICK_SECONDS` whether it gives anything or not.
+
+    Closing the generator sets `abandoned`, and leaves the work at its next item.
     """
-    inbox: queue.SimpleQueue[Part | Exception | None] = queue.SimpleQueue()
+    inbox: queue.SimpleQueue[_Item | Exception | None] = queue.SimpleQueue()
 
     def read() -> None:
         try:
-            for part in provider.reply(context):
-                if context.abandoned.is_set():
+            for item in work():
+                if abandoned.is_set():
                     return
-                inbox.put(part)
+                inbox.put(item)
         except Exception as error:  # noqa: BLE001 - raised again on the turn's own thread
             inbox.put(error)
         inbox.put(None)
 
-    threading.Thread(target=read, name=f"provider-{provider.name}", daemon=True).start()
+    threading.Thread(target=read, name=name, daemon=True).start()
     next_tick = time.monotonic() + TICK_SECONDS
     try:
         while True:
@@ -44,4 +47,4 @@ def listen(provider: Provider, context: Context) -> Generator[Part | None, None,
                 raise item
             yield item
     finally:
-        context.abandoned.set()
+        abandoned.set()

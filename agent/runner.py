@@ -1,17 +1,20 @@
 """The loop: ask the provider, run its calls, pause at gates, until it has answered."""
 
 import logging
+import threading
 import time
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from accounts.principals import principal_for
 from agent import conversations, gates
 from agent.approval import Answer, owed_proposals, resolve
-from agent.calls import run_call
+from agent.calls import attachments, finish, run_call, shared_result
 from agent.events import (
     ChoicesOffered,
     Done,
@@ -27,8 +30,9 @@ from agent.events import (
 from agent.failures import explain
 from agent.gates import TurnState
 from agent.listening import listen
-from agent.messages import AssistantMessage, Choice, ToolCall, ToolMessage
+from agent.messages import AssistantMessage, Choice, Result, ToolCall, ToolMessage
 from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
+from agent.tools.shared import SHARED
 from agent.tools.toolbox import toolbox
 from agent.turn import Turn
 from models.base import new_uuid
@@ -44,6 +48,7 @@ DEFAULT_ITERATIONS = 5
 HEARTBEAT_SECONDS = 5.0
 
 Events = Generator[Event, None, None]
+_Item = TypeVar("_Item")
 
 log = logging.getLogger("steward.runner")
 
@@ -65,12 +70,13 @@ class Runner:
     Each step is stored before its event is yielded, because a reader that has gone closes the generator there.
     """
 
-    def __init__(self, records: Records, providers: Mapping[str, Provider]) -> None:
-        """The first provider is the default."""
+    def __init__(self, records: Records, providers: Mapping[str, Provider], font: Path | None = None) -> None:
+        """The first provider is the default. `font` is for the scripts that a report's own lacks."""
         self._records = records
         self._database = records.database
         self._closing = False
         self.providers = providers
+        self.font = font
 
     @property
     def default_provider(self) -> str:
@@ -170,10 +176,12 @@ class Runner:
         while not self._should_stop(turn):
             if pending := turn.pending_calls:
                 yield ToolCalled(pending[0])
-                if outcome := run_call(self._records, turn, pending[0]):
+                if pending[0].name in SHARED and not pending[0].problem:
+                    yield from self._run_shared(turn, pending[0])
+                elif outcome := run_call(self._records, turn, pending[0]):
                     yield outcome
-                if isinstance(outcome, Paused):
-                    return
+                    if isinstance(outcome, Paused):
+                        return
                 continue
             must_answer = turn.state.iterations >= turn.state.max_iterations
             turn.state = replace(turn.state, iterations=turn.state.iterations + 1)
@@ -198,14 +206,29 @@ class Runner:
         """Collects one reply in `parts`. False if the turn was stopped first."""
         provider = self.providers.get(turn.state.provider) or self.providers[self.default_provider]
         context = Context(turn.messages, toolbox(turn.view.shape), turn.view, must_answer)
-        spoke_at = time.monotonic()
-        with closing(listen(provider, context)) as stream:
+        stream = listen(lambda: provider.reply(context), context.abandoned, f"provider-{provider.name}")
+        return (yield from self._attend(turn, stream, parts))
+
+    def _run_shared(self, turn: Turn, call: ToolCall) -> Events:
+        results: list[Result] = []
+        view, abandoned = turn.view, threading.Event()
+        work = shared_result(self._records, turn, call, self.font, abandoned)
+        if (yield from self._attend(turn, listen(work, abandoned, call.name), results)):
+            yield finish(turn, call, results[0])
+            yield from attachments(self._records, view, results[0])
+
+    def _attend(
+        self, turn: Turn, items: Generator[_Item | None, None, None], parts: list[_Item]
+    ) -> Generator[Event, None, bool]:
+        """Collects what comes in `parts`, and keeps the turn alive meanwhile. False if it was stopped first."""
+        view, spoke_at = turn.view, time.monotonic()
+        with closing(items) as stream:
             for part in stream:
                 if part is not None:
                     parts.append(part)
                 elif self._should_stop(turn):
                     return False
-                elif turn.narrowed_since(context.view):
+                elif turn.narrowed_since(view):
                     parts.clear()
                     raise ConflictError("Your access changed while this was being answered. Ask again.")
                 if isinstance(part, Text | Usage) or time.monotonic() - spoke_at >= HEARTBEAT_SECONDS:

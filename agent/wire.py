@@ -1,14 +1,17 @@
 """A turn's events in the shapes of the /ai/v1 API: one by one for a stream, or gathered into one reply."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from agent.events import (
+    ChartDrawn,
     ChoicesOffered,
     Done,
     Event,
     Failed,
+    FileMade,
     GateAnswered,
     Paused,
     Thinking,
@@ -42,6 +45,10 @@ def event_json(event: Event) -> Json | None:
         case ToolFinished(call, result):
             finished = {"type": "tool_result", "tool_call_id": call.id, "name": call.name}
             return finished | {"success": result["success"], "result": result}
+        case FileMade():
+            return {"type": "file", **_file(event)}
+        case ChartDrawn(chart):
+            return {"type": "chart", "chart": chart}
         case ChoicesOffered(choices):
             return {"type": "choices", "choices": _choices(choices)}
         case Paused(gate):
@@ -65,6 +72,7 @@ class Reply:
     # One for each of the provider's replies.
     paragraphs: list[list[str]] = field(default_factory=list)
     finished: list[ToolFinished] = field(default_factory=list)
+    files: list[FileMade] = field(default_factory=list)
     usage: list[Usage] = field(default_factory=list)
     choices: tuple[Choice, ...] = ()
     gate: Gate | None = None
@@ -97,6 +105,7 @@ class Reply:
             "content": text,
             "session_id": self.session_id,
             "tool_calls": calls or None,
+            "files": list(map(_file, self.files)) or None,
             "usage": {"input_tokens": used[0], "output_tokens": used[1], "total_tokens": sum(used)},
             "choices": _choices(self.choices) or None,
             "confirmation": self.gate and _confirmation(self.gate),
@@ -128,12 +137,18 @@ class Reply:
                 self.usage.append(event)
             case ToolFinished():
                 self.finished.append(event)
+            case FileMade():
+                self.files.append(event)
             case ChoicesOffered():
                 self.choices = event.choices
             case Paused():
                 self.gate, self.status = event.gate, "waiting_confirmation"
             case Failed():
                 self.error = event.message
+
+
+def _file(made: FileMade) -> Json:
+    return made.file | {"file_data": None if made.content is None else b64encode(made.content).decode()}
 
 
 def _choices(choices: Iterable[Choice]) -> list[Json]:

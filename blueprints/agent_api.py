@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 from flask import Blueprint, Response
 from pydantic import Field, StrictBool, model_validator
 
+from agent import shelf
 from agent.approval import Answer
 from agent.events import Event
 from agent.runner import DEFAULT_ITERATIONS, LONGEST_MESSAGE, Question
 from agent.tools.tool import ReadTool, Tool
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.wire import Reply, event_json
-from blueprints.exchange import Body, Identifier, correlation_id, event_stream, json_response, read_body
+from blueprints.exchange import Body, Identifier, correlation_id, download, event_stream, json_response, read_body
 from blueprints.identity import principal, view
 from blueprints.services import services
 from models import jsontext
@@ -86,6 +87,12 @@ def confirm() -> Response:
 def stop(session_id: str) -> Response:
     stopped = services().runner.stop(principal(), session_id)
     return json_response({"success": True, "session_id": session_id, "stopped": stopped})
+
+
+@blueprint.get("/files/<file_id>")
+def file(file_id: str) -> Response:
+    export, content = shelf.fetch(services().database, view(), file_id)
+    return download(content, export.filename, export.mime_type, export.size)
 
 
 @blueprint.get("/tools")

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Annotated, TypeVar
+from urllib.parse import quote
 
 from flask import Response, g, request
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
@@ -50,6 +51,15 @@ def read_body(model: type[_Body]) -> _Body:
 
 def json_response(body: object, status: int = 200) -> Response:
     return Response(jsontext.dumps(body), status, mimetype="application/json")
+
+
+def download(content: Iterable[bytes], filename: str, mime_type: str, size: int) -> Response:
+    response = Response(content, mimetype=mime_type, headers={"Content-Length": str(size)})
+    plain = filename.encode("ascii", "replace").decode().replace("?", "_")
+    response.headers.set(
+        "Content-Disposition", "attachment", filename=plain, **{"filename*": f"UTF-8''{quote(filename)}"}
+    )
+    return response
 
 
 def event_stream(events: Events, render: Callable[[Event], Iterable[str]]) -> Response:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any, Literal
@@ -11,6 +10,7 @@ from typing import IO, Any, Literal
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
+from files.parts import read_parts, write_parts
 from files.selection import File
 from models import jsontext
 from models.base import new_uuid
@@ -24,8 +24,6 @@ Status = Literal["previewing", "previewed", "importing", "imported", "failed"]
 KEPT_FOR = timedelta(days=1)
 # Longer than any one step that reports no progress, such as saving. Past it, the worker is taken to have died.
 SILENT_FOR = timedelta(minutes=5)
-
-_PART_BYTES = 2**22
 
 
 class SupersededError(Exception):
@@ -50,9 +48,7 @@ class Uploads:
             session.add(upload)
         try:
             for number, (_, stream) in enumerate(files):
-                for position, content in enumerate(iter(partial(stream.read, _PART_BYTES), b"")):
-                    with self._database.write() as session:
-                        session.add(UploadPart(upload_id=upload.id, file=number, position=position, content=content))
+                write_parts(self._database, UploadPart, stream, upload_id=upload.id, file=number)
         except BaseException:
             self.discard(upload)
             raise
@@ -97,14 +93,12 @@ class Uploads:
     def on_disk(self, upload: Upload) -> Iterator[list[File]]:
         with TemporaryDirectory(prefix="steward-") as folder:
             files = [File(Path(folder, str(number)), name) for number, name in enumerate(upload.state["names"])]
+            for number, file in enumerate(files):
+                with file.path.open("wb") as copy:
+                    copy.writelines(read_parts(self._database, UploadPart, upload_id=upload.id, file=number))
             with self._database.read() as session:
                 if session.scalar(select(Upload.run).filter_by(id=upload.id)) != upload.run:
                     raise SupersededError
-                for number, file in enumerate(files):
-                    parts = select(UploadPart.content).filter_by(upload_id=upload.id, file=number)
-                    with file.path.open("wb") as copy:
-                        ordered = parts.order_by(UploadPart.position).execution_options(yield_per=1)
-                        copy.writelines(session.scalars(ordered))
             yield files
 
     def _update(self, session: Session, upload: Upload, status: Status, state: dict[str, Any], run: str) -> None:

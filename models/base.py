@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 from uuid import uuid4
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Integer, MetaData, Text, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Integer, LargeBinary, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 # SQLite numbers rows by itself only when the key is spelled INTEGER, which is 64 bits wide there.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
@@ -39,6 +39,13 @@ class Base(DeclarativeBase):
         datetime: Instant,
         dict[str, Any]: JSON(none_as_null=True),
     }
+
+
+class Part:
+    """A stretch of a file."""
+
+    position: Mapped[int] = mapped_column(primary_key=True, sort_order=1)
+    content: Mapped[bytes] = mapped_column(LargeBinary, sort_order=1)
 
 
 def new_uuid() -> str:

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from models.base import Base, new_uuid
+from models.base import Base, Part, new_uuid
 
 
 class Upload(Base):
@@ -23,15 +23,11 @@ class Upload(Base):
     updated_at: Mapped[datetime]
 
 
-class UploadPart(Base):
-    """In parts, so that neither memory nor the write lock is held for a whole file."""
-
+class UploadPart(Part, Base):
     __tablename__ = "upload_parts"
 
     upload_id: Mapped[str] = mapped_column(ForeignKey("uploads.id", ondelete="CASCADE"), primary_key=True)
     file: Mapped[int] = mapped_column(primary_key=True)
-    position: Mapped[int] = mapped_column(primary_key=True)
-    content: Mapped[bytes] = mapped_column(LargeBinary)
 
 
 class RememberedChoice(Base):

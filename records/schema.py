@@ -39,6 +39,8 @@ class Field:
     automatic: bool = False
     read_only: bool = False
     form: Form = ""
+    # False for an average, a ratio and their like, whose sum over several rows would mean nothing.
+    adds_up: bool = True
 
     @property
     def is_text(self) -> bool:

@@ -21,6 +21,11 @@ def system_prompt(view: View) -> str:
 
 def result_text(result: Result) -> str:
     """The result with a bounded sample of its items. The user has them all, in the table."""
+    result = {key: value for key, value in result.items() if key != "query"}
+    if "chart" in result:
+        result["chart"] = {key: result["chart"][key] for key in ("kind", "description", "notes")}
+    if "file" in result:
+        result["file"] = result["file"]["filename"]
     items, size = result.get("items", []), 0
     sample: list[dict[str, Any]] = []
     for item in items:

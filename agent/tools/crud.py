@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from agent.messages import Arguments, Result
 from agent.tools import descriptions
+from agent.tools.suggestions import suggestions
 from agent.tools.tool import ReadTool, Tool, WriteTool
 from records.change import Change
 from records.errors import InvalidError, quoted
+from records.policy import Shape
 from records.query import Condition, Filter, all_of
 from records.query_json import read_filter, read_query
 from records.readings import describe_filter, describe_query
@@ -20,15 +22,15 @@ def tool_name(operation: str, entity: Entity) -> str:
     return f"{operation}_{entity.slug}"
 
 
-def tools_for(entity: Entity) -> Iterator[Tool]:
+def tools_for(entity: Entity, shape: Shape) -> Iterator[Tool]:
     """Only those that the policy lets the caller use."""
     if "read" in entity.operations:
         for operation, run in (("search", _search), ("get", _get)):
-            described = descriptions.describe(operation, entity)
+            described = descriptions.describe(operation, entity, shape)
             yield ReadTool(tool_name(operation, entity), *described, operation, entity, run)
     for operation, plan in (("create", _create), ("update", _update), ("delete", _delete)):
         if operation in entity.operations:
-            described = descriptions.describe(operation, entity)
+            described = descriptions.describe(operation, entity, shape)
             yield WriteTool(tool_name(operation, entity), *described, operation, entity, plan)
 
 
@@ -45,7 +47,8 @@ def split_target(entity: Entity, arguments: Arguments) -> tuple[Arguments, Argum
 def _search(tool: ReadTool, view: View, arguments: Arguments) -> Result:
     query = read_query(tool.entity, arguments)
     page = view.run(query)
-    return tool.succeeded(page.items, page.total) | {"reading": describe_query(view, query)}
+    result = tool.succeeded(page.items, page.total) | {"reading": describe_query(view, query)}
+    return result | ({"suggestions": near} if not page.total and (near := suggestions(view, query)) else {})
 
 
 def _get(tool: ReadTool, view: View, arguments: Arguments) -> Result:

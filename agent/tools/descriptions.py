@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from records.analysis.routes import backs_of
 from records.names import in_sentence, label_for
+from records.policy import Shape
 from records.query import DEFAULT_LIMIT, MAX_LIMIT, OPERATORS
 from records.schema import Entity, Field
 
@@ -25,8 +27,7 @@ _GRAMMAR = (
     f"Operators: {', '.join(OPERATORS)}. Text compares without case. "
     'A date is ISO 8601, or relative: "today", "last month", "next 2 weeks", "90 days ago".'
 )
-_SEARCH: JsonSchema = {
-    "filters": {"type": "object"},
+PAGE: JsonSchema = {
     "sort": {
         "type": "array",
         "items": {
@@ -35,45 +36,47 @@ _SEARCH: JsonSchema = {
             "required": ["field"],
         },
     },
+    "top": {"type": "integer", "description": "For a top list: only the first so many belong to the answer."},
     "limit": {"type": "integer", "default": DEFAULT_LIMIT, "description": f"At most {MAX_LIMIT}; 0 only counts."},
     "offset": {"type": "integer", "default": 0},
     "select": {"type": "array", "items": {"type": "string"}, "description": "Fields or paths to return."},
 }
+_SEARCH: JsonSchema = {"filters": {"type": "object"}, **PAGE}
 _TARGET: JsonSchema = {
     "uuid": _UUID,
     "filters": {"type": "object", "description": "In place of uuid: every record that matches, as in a search."},
 }
 
 
-def describe(operation: str, entity: Entity) -> tuple[str, JsonSchema]:
+def describe(operation: str, entity: Entity, shape: Shape) -> tuple[str, JsonSchema]:
     """The tool's description, and the JSON Schema of its arguments."""
     noun = entity.noun()
     writable = [field for field in entity.fields.values() if not field.read_only]
     match operation:
         case "search":
-            return _search_description(entity), _object(_SEARCH)
+            return _search_description(entity, shape), object_of(_SEARCH)
         case "get":
-            return f"Get one {noun} by its uuid.", _object({"uuid": _UUID}, ["uuid"])
+            return f"Get one {noun} by its uuid.", object_of({"uuid": _UUID}, ["uuid"])
         case "create":
             required = [field.name for field in writable if field.required and field.default is None]
             fields = {field.name: _parameter(entity, field) for field in writable}
-            return f"Create one {noun}. It is saved at once.", _object(fields, required)
+            return f"Create one {noun}. It is saved at once.", object_of(fields, required)
         case "update":
             fields = {field.name: _changeable(entity, field) for field in writable}
             return (
                 f"Change {entity.noun(2)}, once the user approves. Give only the fields to change; null clears one. "
                 'A number also takes {"add": 3} or {"multiply": 1.05}.'
-            ), _object(_TARGET | fields)
+            ), object_of(_TARGET | fields)
         case _:
-            return f"Delete {entity.noun(2)}, once the user approves.", _object(_TARGET)
+            return f"Delete {entity.noun(2)}, once the user approves.", object_of(_TARGET)
 
 
-def _object(properties: JsonSchema, required: list[str] | None = None) -> JsonSchema:
+def object_of(properties: JsonSchema, required: list[str] | None = None) -> JsonSchema:
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
 
-def _search_description(entity: Entity) -> str:
-    parts = [f"Search {entity.noun(2)}; total counts every match."]
+def _search_description(entity: Entity, shape: Shape) -> str:
+    parts = [f"Search {entity.noun(2)} (the entity {entity.name}); total counts every match."]
     if entity.description:
         parts.append(entity.description.rstrip(".") + ".")
     if entity.aliases:
@@ -83,6 +86,9 @@ def _search_description(entity: Entity) -> str:
     if entity.references:
         paths = (f"{each.name}.<field of {each.target}>" for each in entity.references.values())
         parts.append(f"Paths, usable as fields: {', '.join(paths)}.")
+    if backs := backs_of(shape, entity):
+        related = ", ".join(f"{name} (of {back.target})" for name, back in backs.items())
+        parts.append(f'Related rows: {related}; test them as {{"{next(iter(backs))}": {{"any"|"none": filter}}}}.')
     return " ".join([*parts, _GRAMMAR])
 
 

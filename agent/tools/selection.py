@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from agent.lexicon.names import entities_implied, entities_named, lexicon
 from agent.lexicon.tokens import tokenize
 from agent.messages import AssistantMessage, Message, UserMessage
+from agent.tools.shared import SHARED, SharedTool
 from agent.tools.tool import Tool
 from agent.tools.toolbox import Toolbox
 from records.view import View
@@ -14,7 +15,12 @@ MOST_IMPLIED = 3
 MOST_MESSAGES_READ = 10
 
 
-def offered_tools(tools: Toolbox, view: View, messages: Sequence[Message], most: int) -> list[Tool]:
+def offered_tools(tools: Toolbox, view: View, messages: Sequence[Message], most: int) -> list[Tool | SharedTool]:
+    shared = SHARED.values() if view.readable else ()
+    return [*_of_entities(tools, view, messages, most - len(shared)), *shared]
+
+
+def _of_entities(tools: Toolbox, view: View, messages: Sequence[Message], most: int) -> list[Tool]:
     """An entity's tools come all together or not at all, so that a model never mistakes what it may do."""
     if len(tools) <= most:
         return list(tools.values())
@@ -40,5 +46,7 @@ def _topics(tools: Toolbox, view: View, messages: Sequence[Message]) -> Iterator
     for message in reversed(messages):
         if isinstance(message, AssistantMessage):
             yield from (tools[call.name].entity.name for call in message.calls if call.name in tools)
+            named = (call.arguments.get("entity") for call in message.calls if call.name in SHARED)
+            yield from (name for name in named if isinstance(name, str) and name in view.shape.entities)
     for earlier in mentions[1:]:
         yield from entities_named(earlier)

@@ -21,7 +21,7 @@ _toolboxes: WeakKeyDictionary[Shape, Toolbox] = WeakKeyDictionary()
 def toolbox(shape: Shape) -> Toolbox:
     tools = _toolboxes.get(shape)
     if tools is None:
-        tools = {tool.name: tool for entity in shape.entities.values() for tool in tools_for(entity)}
+        tools = {tool.name: tool for entity in shape.entities.values() for tool in tools_for(entity, shape)}
         _toolboxes[shape] = tools
     return tools
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from files.output import timeline
 from files.output.columns import EMPTY_KEY, some
-from files.output.roles import Kind, Roles, adds_up, roles_of
+from files.output.roles import Kind, Roles, roles_of
 from files.output.table import Table
 from records.errors import InvalidError, LimitError, quoted
 from records.names import in_sentence
@@ -165,7 +165,7 @@ class _Plotter:
     def _largest(self, keys: Sequence[_Key], most: int, noun: str) -> list[_Key]:
         """Given a key for each mark, those to keep, in the order they came."""
         sizes: dict[_Key, float] = defaultdict(float)
-        is_sum = all(map(adds_up, self._y))
+        is_sum = all(each.adds_up for each in self._y)
         for key, mark in zip(keys, self._marks, strict=True):
             size = -1 if mark.y is None else abs(float(mark.y))
             sizes[key] = sizes[key] + max(size, 0) if is_sum else max(sizes.get(key, size), size)
@@ -240,7 +240,7 @@ class _Plotter:
     def _pie(self) -> Chart:
         field, marks = self._y[0], [mark for mark in self._marks if mark.y is not None]
         values = {mark: Decimal(str(mark.y)) for mark in marks}
-        total, is_sum = sum(values.values(), Decimal()), all(map(adds_up, self._y))
+        total, is_sum = sum(values.values(), Decimal()), all(each.adds_up for each in self._y)
         if not total or min(values.values()) < 0:
             self._notes.append("A pie cannot show negative values or a total of zero, so this is a bar chart.")
             return self._on_axes("bar")
@@ -289,7 +289,7 @@ class _Plotter:
             tuple(series),
             tuple(labels),
             horizontal=kind == "bar" and is_crowded and not any(map(timeline.is_time, roles.x)),
-            stacked=kind == "bar" and bool(roles.series) and len(self._y) == 1 and adds_up(self._y[0]),
+            stacked=kind == "bar" and bool(roles.series) and len(self._y) == 1 and self._y[0].adds_up,
             unit="%" if all(field.form == "percent" for field in self._y) else "",
             notes=tuple(self._notes),
         )

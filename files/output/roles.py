@@ -7,17 +7,11 @@ from typing import Literal, get_args
 from files.output import timeline
 from files.output.table import Table
 from records.errors import InvalidError, listed, quoted
-from records.names import fold, snake_case
+from records.names import fold
 from records.schema import Field
 from records.wording import is_quantity
 
 Kind = Literal["bar", "line", "area", "pie", "scatter"]
-
-_SUMS = {"sum", "total", "count", "share"}
-_NOT_SUMS = {
-    *("avg", "average", "mean", "median", "min", "minimum", "lowest", "smallest", "max", "maximum", "highest"),
-    *("largest", "distinct", "different", "unique", "ratio", "rate", "per", "growth", "running", "cumulative", "rank"),
-}
 
 
 @dataclass(frozen=True)
@@ -71,13 +65,6 @@ def roles_of(table: Table, kind: Kind | None, x: str | None, y: Sequence[str], s
     if named and len(chosen) > 1:
         raise InvalidError("A pie shows one figure. Name one column for y, or ask for a bar chart.")
     return Roles(kind, (*named, *split), tuple(figures), (), not chosen)
-
-
-def adds_up(field: Field) -> bool:
-    """Whether a sum of its values means something, as one of averages does not. In doubt, a computed ratio does not."""
-    words = {*snake_case(field.name).split("_"), *snake_case(field.label).split("_")}
-    is_ratio = field.form == "percent" or (field.type == "float" and field.scale > 0)
-    return not words & _NOT_SUMS and (not is_ratio or bool(words & _SUMS))
 
 
 def _is_figure(field: Field, table: Table) -> bool:

@@ -9,7 +9,18 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from records.analysis.arithmetic import Sql, as_number, computed, divided, exact, inexact, like, mistyped, whole
+from records.analysis.arithmetic import (
+    Sql,
+    as_number,
+    computed,
+    divided,
+    exact,
+    inexact,
+    like,
+    mistyped,
+    unsummable,
+    whole,
+)
 from records.dialects import is_sqlite
 from records.storage import TEXT, Cell
 
@@ -67,11 +78,15 @@ def aggregate(connection: sa.Connection, function: str, cell: Cell | None) -> Ag
     if cell.field.is_json or (cell.field.type == "boolean" and function in ("min", "max")):
         raise mistyped(cell, f"{function}() takes values that have an order")
     if function == "count_distinct":
-        return Aggregate((Part("count_distinct", cell.key),), _count)
+        return _unsummable(Aggregate((Part("count_distinct", cell.key),), _count))
     if function in ("min", "max"):
-        return _extreme(connection, "min" if function == "min" else "max", cell)
+        return _unsummable(_extreme(connection, "min" if function == "min" else "max", cell))
     total = _sum(as_number(cell, f"{function}()"))
-    return total if function == "sum" else _average(total, cell)
+    return total if function == "sum" else _unsummable(_average(total, cell))
+
+
+def _unsummable(inner: Aggregate) -> Aggregate:
+    return Aggregate(inner.parts, lambda parts: unsummable(inner.finish(parts)))
 
 
 def _count(parts: Sequence[Sql]) -> Cell:

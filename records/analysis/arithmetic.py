@@ -40,7 +40,11 @@ def like(cell: Cell, stored: Sql, key: Sql) -> Cell:
     """Another value of the cell's kind."""
     field = cell.field
     made = computed(field.type, stored, field.scale, field.form, key if field.is_text else None)
-    return replace(made, field=replace(made.field, values=field.values))
+    return replace(made, field=replace(made.field, values=field.values, adds_up=field.adds_up))
+
+
+def unsummable(cell: Cell) -> Cell:
+    return replace(cell, field=replace(cell.field, adds_up=False))
 
 
 def literal(value: Decimal | str) -> Cell:

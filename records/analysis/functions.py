@@ -40,8 +40,20 @@ class Functions:
         self._now = now
         self._calendar = Calendar(connection, now)
         self._evaluate = evaluate
+        self._all_add_up = True
 
     def call(self, call: Call) -> Cell:
+        """Once for each of these objects."""
+        cell = self._call(call)
+        is_ratio = call.function in ("/", *WINDOWS) and call.function not in ("share", "change", "previous")
+        return arithmetic.unsummable(cell) if is_ratio or not self._all_add_up else cell
+
+    def _argument(self, node: Node) -> Cell:
+        cell = self._evaluate(node)
+        self._all_add_up &= cell.field.adds_up
+        return cell
+
+    def _call(self, call: Call) -> Cell:
         name = call.function
         if name in OPERATORS:
             return self._operated(name, *self._cells(call.arguments, as_dates=False))
@@ -100,7 +112,7 @@ class Functions:
         texts = [
             each.value if isinstance(each, Literal) and isinstance(each.value, str) else None for each in arguments
         ]
-        cells = list(map(self._evaluate, arguments))
+        cells = list(map(self._argument, arguments))
         is_dated = as_dates or (len(cells) == 2 and any(each.field.is_time for each in cells))
         return [self.moment(text) if text and is_dated else cell for text, cell in zip(texts, cells, strict=True)]
 
@@ -116,7 +128,7 @@ class Functions:
         places = given.value if isinstance(given, Literal) else 0 if given is None else None
         if places not in range(MAX_SCALE + 1):
             raise InvalidError(f"round() takes from 0 to {MAX_SCALE} places, written as a number.")
-        cell, scale = as_number(self._evaluate(number), "round()"), int(places or 0)
+        cell, scale = as_number(self._argument(number), "round()"), int(places or 0)
         if cell.field.type != "float" and cell.field.scale <= scale:
             return cell
         units = as_float(cell) * whole(10**scale)

@@ -1,0 +1,166 @@
+"""The six analytics tools, each a thin spelling of `Query`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from agent.messages import Arguments, Result
+from agent.tools.shared import parameters
+from agent.tools.shared.desk import Desk, SharedTool
+from agent.tools.suggestions import suggestions
+from records.analysis.formulas import BUCKETS, Call, Name
+from records.analysis.labels import name_for
+from records.analysis.results import Outline
+from records.errors import InvalidError, listed, quoted
+from records.query import Condition, Named, Query, Sort, all_of
+from records.query_json import MAX_KEYS, read_any_query, read_names
+from records.query_spelling import query_json
+from records.readings import describe_query
+from records.schema import Field
+from records.view import View
+from records.wording import is_quantity
+
+STATS = ("sum", "avg", "min", "max")
+CALCULATIONS = ("growth", "change", "share", "rank", "running")
+
+
+def answered(view: View, query: Query) -> Result:
+    page = view.run(query)
+    result = about(view, query) | {"items": page.items, "count": len(page.items), "total": page.total}
+    is_nothing = not page.total or (
+        not query.group_by and query.metrics and page.items and not any(page.items[0].values())
+    )
+    return result | ({"suggestions": near} if is_nothing and (near := suggestions(view, query)) else {})
+
+
+def about(view: View, query: Query) -> Result:
+    return {
+        "schema": view.entity(query.entity).type,
+        "reading": describe_query(view, query),
+        "query": query_json(query),
+    }
+
+
+def _query(desk: Desk, arguments: Arguments) -> Query:
+    """Of the entity or the query that it names, or else of an earlier result."""
+    own = {key: value for key, value in arguments.items() if key != "result"}
+    if "result" not in arguments and ("entity" in own or "from" in own):
+        return read_any_query(own)
+    earlier = desk.earlier(arguments.get("result")).whole()
+    if "from" in own or desk.view.entity(str(own.get("entity", earlier.entity))) is not desk.view.entity(
+        earlier.entity
+    ):
+        raise InvalidError(f'That result is of {earlier.entity}. Give only one of "entity", "from" and "result".')
+    query = read_any_query(own | {"entity": earlier.entity})
+    if not earlier.is_summary:
+        # The fields that it happened to show do not limit what can be asked of its records.
+        earlier = replace(earlier, select=())
+    if earlier.is_grouped or earlier.top or earlier.source or earlier.computed:
+        return replace(query, source=earlier)
+    return replace(query, filter=all_of(earlier.filter, query.filter), links=(*earlier.links, *query.links))
+
+
+def _count_by(desk: Desk, arguments: Arguments) -> Query:
+    query = _query(desk, {**arguments, "metrics": ["count()"]})
+    if not query.group_by:
+        raise InvalidError('"group_by" is required, such as ["status"] or ["month(created_at)"].')
+    outline = desk.view.outline(query)
+    is_by_time = any(_is_time(outline.entity.fields[name]) for name in outline.keys)
+    return query if query.sort or (is_by_time and not query.top) else replace(query, sort=(Sort("count", True),))
+
+
+def _distinct(desk: Desk, arguments: Arguments) -> Query:
+    names = read_names("field", arguments.get("field"), MAX_KEYS)
+    if not names:
+        raise InvalidError('"field" is required, such as "category" or "customer.country".')
+    query = _query(desk, {key: value for key, value in arguments.items() if key != "field"} | {"group_by": list(names)})
+    return (
+        replace(query, filter=all_of(query.filter, Condition(names[0], "exists", True))) if len(names) == 1 else query
+    )
+
+
+def _stats(desk: Desk, arguments: Arguments) -> Query:
+    wanted = read_names("stats", arguments.get("stats"), len(STATS) + 1) or STATS
+    if unknown := [each for each in wanted if each not in (*STATS, "count")]:
+        raise InvalidError(f"There is no statistic {quoted(unknown[0])}. There are: {listed(STATS)}.")
+    query = _query(desk, {key: value for key, value in arguments.items() if key not in ("fields", "stats")})
+    rows = desk.view.sketch(replace(query, group_by=(), sort=())).rows
+    usual = [
+        name for name, field in rows.entity.fields.items() if is_quantity(field) and not rows.entity.reference_in(name)
+    ]
+    metrics = {"count": "count()"}
+    for formula in read_names("fields", arguments.get("fields"), MAX_KEYS) or usual[:MAX_KEYS]:
+        node = rows.node(formula)
+        found = rows.route_of(node)
+        is_dated = found is not None and found.field is not None and found.field.is_time
+        for stat in (each for each in wanted if each != "count"):
+            if not (is_dated and stat in ("sum", "avg") and wanted is STATS):
+                metrics[name_for(Call(stat, (node,)))] = (
+                    f"{stat}({_spelled(formula) if isinstance(node, Name) else formula})"
+                )
+    return replace(query, metrics=tuple(Named(*each) for each in metrics.items()))
+
+
+def _calculate(desk: Desk, arguments: Arguments) -> Query:
+    wanted = read_names("calculate", arguments.get("calculate"), len(CALCULATIONS))
+    if not wanted or not set(wanted) <= set(CALCULATIONS):
+        raise InvalidError(f'"calculate" is a list of any of: {listed(CALCULATIONS)}.')
+    earlier = read_any_query(arguments["query"]) if "query" in arguments else desk.earlier(arguments.get("result"))
+    earlier = earlier.whole()
+    outline = desk.view.outline(earlier)
+    figure = _spelled(_figure(outline, arguments.get("of")))
+    times = [name for name in outline.keys if _is_time(outline.entity.fields[name])]
+    in_order = [_spelled(name) for name in (*times[:1], *(name for name in outline.keys if name not in times[:1]))]
+    if is_over_time := not set(wanted) <= {"share", "rank"}:
+        if not times:
+            raise InvalidError('That needs a result that is grouped by time, such as by "month(created_at)".')
+        # Growth is on the period before, whether or not that had any rows.
+        is_bucketed = outline.entity.fields[times[0]].form in BUCKETS
+        earlier = replace(earlier, include_empty=earlier.include_empty or (earlier.is_grouped and is_bucketed))
+    within = [_spelled(name) for name in read_names("within", arguments.get("within"), MAX_KEYS)]
+    computed = tuple(
+        Named(name, f"{name}({', '.join([figure, *(within if name in ('share', 'rank') else in_order)])})")
+        for name in wanted
+    )
+    page = read_any_query({"entity": earlier.entity} | {key: arguments.get(key) for key in ("sort", "top", "limit")})
+    is_ranking = page.top and not (page.sort or is_over_time or earlier.top)
+    # A share is of all the rows, also where only the first few are shown.
+    source = replace(earlier, top=None)
+    sort = (Sort(figure, True),) if is_ranking else page.sort
+    return replace(page, source=source, computed=computed, sort=sort, top=page.top or earlier.top)
+
+
+def _figure(outline: Outline, given: object) -> str:
+    entity = outline.entity
+    figures = [name for name, field in entity.fields.items() if is_quantity(field) and not entity.reference_in(name)]
+    figures = [name for name in figures if name not in outline.keys]
+    if given in figures or (given is None and figures and (outline.keys or len(figures) == 1)):
+        return figures[0] if given is None else str(given)
+    raise InvalidError(f'"of" names the column to calculate from. The figures of that result are: {listed(figures)}.')
+
+
+def _is_time(field: Field) -> bool:
+    return field.is_time or field.form in (*BUCKETS, "weekday") or field.name.rpartition("_")[2] == "year"
+
+
+def _spelled(name: str) -> str:
+    return name if name.replace(".", "_").isidentifier() else f"`{name}`"
+
+
+def _tools() -> Iterator[SharedTool]:
+    builders: dict[str, Callable[[Desk, Arguments], Query]] = {
+        "db_stats": _stats,
+        "db_count_by": _count_by,
+        "db_distinct": _distinct,
+        "db_aggregate": _query,
+        "aggregate_data": _query,
+        "calculate_metrics": _calculate,
+    }
+    for name, build in builders.items():
+
+        def run(desk: Desk, arguments: Arguments, build: Callable[[Desk, Arguments], Query] = build) -> Result:
+            return answered(desk.view, build(desk, arguments))
+
+        yield SharedTool(name, *parameters.DESCRIBED[name], "aggregate", run)
+
+
+TOOLS = tuple(_tools())
