@@ -16,7 +16,7 @@ from accounts.tenancy import Address, checked_name, ensure_tenant, found_or_adde
 from models.tenancy import Domain, Invitation, SignIn, User
 from records.errors import ConflictError, InvalidError, NotFoundError, quoted
 from records.names import fold
-from records.principal import BUILT_IN_ATTRIBUTES, DOMAIN_ADMIN, Place
+from records.principal import ATTRIBUTE_NAME, BUILT_IN_ATTRIBUTES, DOMAIN_ADMIN, Place
 
 # Stands where an email would for whoever runs the `steward` command. It has no password and cannot sign in.
 CONSOLE = "console"
@@ -124,7 +124,7 @@ def time_zone(name: str) -> ZoneInfo:
 
 
 def _check_attribute(name: str, value: object) -> None:
-    if name in BUILT_IN_ATTRIBUTES or not re.fullmatch(r"\w{1,100}", name):
+    if name in BUILT_IN_ATTRIBUTES or not ATTRIBUTE_NAME.fullmatch(name):
         raise InvalidError(
             f"{quoted(name)} cannot name an attribute: use letters, digits and underscores, "
             f"and none of {', '.join(BUILT_IN_ATTRIBUTES)}."

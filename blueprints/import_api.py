@@ -1,6 +1,8 @@
 """POST /api/v1/import."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,7 +10,8 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from accounts.principals import principal_for
-from accounts.tenancy import Address, ensure_tenant
+from accounts.provisional import provisional
+from accounts.tenancy import Address
 from blueprints.exchange import json_response
 from blueprints.identity import administrator
 from blueprints.services import services
@@ -39,8 +42,7 @@ def post_import() -> Response:
     options, records = read_options(given), services().records
     if domain not in (None, admin.domain.name):
         raise DeniedError(f"This token is for the domain {admin.domain.name}.")
-    importer = _in_tenant(admin, tenant) if tenant else admin
-    with TemporaryDirectory(prefix="steward-") as folder:
+    with _in_tenant(admin, tenant or admin.tenant.name) as importer, TemporaryDirectory(prefix="steward-") as folder:
         files = [File(Path(folder, str(number)), name) for number, (name, _) in enumerate(uploads)]
         for file, (_, stream) in zip(files, uploads, strict=True):
             with file.path.open("wb") as copy:
@@ -71,7 +73,10 @@ def _fields() -> dict[str, Any]:
     return given
 
 
-def _in_tenant(admin: Principal, name: str) -> Principal:
-    with services().database.write() as session:
-        _, tenant = ensure_tenant(session, Address(admin.domain.name, name, admin.project.name))
-        return principal_for(session, admin.user_id, tenant.id)
+@contextmanager
+def _in_tenant(admin: Principal, name: str) -> Iterator[Principal]:
+    database = services().database
+    with provisional(database, Address(admin.domain.name, name, admin.project.name)) as tenant:
+        with database.read() as session:
+            importer = principal_for(session, admin.user_id, tenant.id)
+        yield importer

@@ -11,7 +11,7 @@ from typing import Any
 from sqlite_utils import Database
 from sqlite_utils.db import Table, quote_identifier
 
-from files.sheets import Block, Declared, ForeignKey, Kind, Sheet
+from files.sheets import Block, Declared, ForeignKey, Kind, Sheet, kinds_among
 from records.document import MAX_FIELDS, FieldType
 from records.errors import InvalidError, LimitError, quoted
 
@@ -114,7 +114,7 @@ def _sheet(table: Table, name: str) -> Sheet:
                 values = list(zip(*rows, strict=True))
                 types = [set(map(type, column)) for column in values]
                 columns = list(map(_spelled, values, types))
-                kinds = [{_KINDS[each] for each in found if each in _KINDS} for found in types]
+                kinds = list(map(_kinds, values, columns, types))
                 yield Block(range(last + 1, last + 1 + len(rows)), columns, (last + len(rows)) / total, kinds)
                 last += len(rows)
                 row_bytes = sum(len("".join(column)) for column in columns) // len(rows) + 1
@@ -125,6 +125,12 @@ def _sheet(table: Table, name: str) -> Sheet:
 
 def _type(written: str) -> FieldType | None:
     return next((type_ for pattern, type_ in _TYPES.items() if re.search(pattern, written)), None)
+
+
+def _kinds(values: Sequence[Any], texts: Sequence[str], types: set[type]) -> set[Kind]:
+    if len(kinds := {_KINDS[each] for each in types if each in _KINDS}) < 2:
+        return kinds
+    return kinds_among((text, _KINDS[type(value)]) for value, text in zip(values, texts, strict=True) if text)
 
 
 def _spelled(values: Sequence[Any], types: set[type]) -> list[str]:

@@ -145,7 +145,7 @@ class _File:
                 yield from enumerate(chunk.rows, chunk.above + 1)
 
     def bottom(self) -> list[Line]:
-        """The last rows, unnumbered, as far back as one that may be part of a cell of several lines."""
+        """The last rows, numbered among themselves, as far back as one that may be part of a cell of several lines."""
         with self.path.open("rb") as raw:
             # The byte order mark says how to read the rest, and a character is at most as long.
             mark = raw.read(4)
@@ -153,7 +153,7 @@ class _File:
             lines = re.split(r"\r\n?|\n", (mark + raw.read()).decode(self.encoding, errors="replace"))[start > 4 :]
         whole = list(takewhile(lambda line: line.count('"') % 2 == 0, reversed(lines)))
         rows = csv.reader(reversed(whole), delimiter=self.delimiter, skipinitialspace=True)
-        return list(_lines((0, row) for row in rows))
+        return list(_lines(enumerate(rows)))
 
     def chunks(self, layout: Layout | None) -> Generator[Block | _Rows, None, None]:
         """Every row, empty ones too. Given the layout, a stretch of nothing but plain records comes as a block."""

@@ -99,7 +99,7 @@ def find_layout(name: str, top: Sequence[Line], bottom: Sequence[Line], chosen: 
     if len(top) > place + 2 and _are_units(top[place + 1], top[place + 2 :]):
         end = top[place + 1].number
         notes.append(f"{name}: row {end}, {top[place + 1]}, holds only units or dashes and was skipped.")
-    footer = list(takewhile(lambda line: _is_footer(line, header), reversed(bottom)))
+    footer = _footer(header, top[place + 1 :], bottom)
     notes += (f"{name}: {line} stands below the table and was skipped." for line in reversed(footer))
     rest = bottom[: len(bottom) - len(footer)]
     if rest and len(rest[-1].filled) == 1 and len(header.filled) > 2 and _is_phrase(rest[-1]):
@@ -240,7 +240,30 @@ def _undecided(name: str, one: Line, other: Line) -> UndecidedError:
 
 
 def _are_units(line: Line, below: Sequence[Line]) -> bool:
-    return all(map(_UNIT.fullmatch, line.filled)) and resembles(line, below) == "header"
+    if not all(map(_UNIT.fullmatch, line.filled)) or resembles(line, below) != "header":
+        return False
+    return not (line.cells[0].isalpha() and _could_be(line, 0, below))
+
+
+def _footer(header: Line, records: Sequence[Line], bottom: Sequence[Line]) -> list[Line]:
+    """From the last up. "Confidential memo" may be a record, so its words alone do not make a line a footer."""
+    worded = list(takewhile(lambda line: _is_footer(line, header), reversed(bottom)))
+    others = [line for line in (*records, *bottom) if not _is_footer(line, header)]
+    above = bottom[: len(bottom) - len(worded)]
+    earlier = {line.filled for line in above}
+    for count in range(len(worded), 0, -1):
+        line, before = worded[count - 1], bottom[-count - 1] if len(bottom) > count else header
+        is_apart = line.number > before.number + 1 and line.filled not in earlier
+        if is_apart or len(line.cells) < len(header.filled) or not _could_be(line, line.start, others):
+            return worded[:count]
+    return []
+
+
+def _could_be(line: Line, place: int, others: Sequence[Line]) -> bool:
+    """Whether the cell is of a sort with others in its column. Any words are."""
+    shapes = {_shape(each.cells[place]) for each in others if place < len(each.cells) and each.cells[place]}
+    is_dated = _DATE.search(line.cells[place]) and _STAMP.match(line.cells[place])
+    return not is_dated and bool(shapes & {"a", _shape(line.cells[place])})
 
 
 def _is_footer(line: Line, header: Line) -> bool:

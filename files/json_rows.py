@@ -11,7 +11,7 @@ import msgspec
 
 from files.headers import column_names
 from files.json_stream import Number, Stream, open_stream
-from files.sheets import Block, Kind, Sheet
+from files.sheets import Block, Kind, Sheet, kinds_among
 from records.document import MAX_FIELDS
 from records.errors import InvalidError, LimitError, listed, quoted
 
@@ -160,7 +160,7 @@ def _column(values: Sequence[object]) -> tuple[list[str], set[Kind]]:
         texts = [value.strip() if isinstance(value, str) else "" for value in values]
         return texts, {"text" if str in types else "number"} if any(texts) else set()
     cells = [_cell(value) for value in values]
-    return [text for text, _ in cells], {kind for text, kind in cells if text}
+    return [text for text, _ in cells], kinds_among(cells)
 
 
 def _cell(value: object) -> tuple[str, Kind]:

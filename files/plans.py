@@ -68,7 +68,7 @@ def destination(sheet: Sheet, given: str | None, entities: Mapping[str, Entity])
     if given is not None and given in entities:
         return given
     namespace, _, type_ = map(snake_case, given.rpartition(":") if given is not None else ("", "", sheet.title))
-    type_ = type_[:_LONGEST_NAME].rstrip("_")
+    namespace, type_ = (each[:_LONGEST_NAME].rstrip("_") for each in (namespace, type_))
     if not type_:
         raise UndecidedError(f"{quoted(given or sheet.title)} cannot name an entity.", "Give a name with --entity.")
     if namespace:
@@ -135,7 +135,7 @@ def _fill(plan: Plan, evidence: Evidence, choice: ColumnChoice) -> None:
 
 def _settled(profiles: Mapping[str, Profile]) -> Iterator[Notation]:
     """A file's text is written in one notation, so columns that leave no doubt speak for those that do."""
-    written = (profile for profile in profiles.values() if "number" not in profile.kinds)
+    written = (profile for profile in profiles.values() if profile.kinds <= {"text"})
     proven = {profile.notations[0] for profile in written if len(profile.notations) == 1}
     for family in (NUMBERS, MOMENTS):
         if len(found := proven.intersection(family)) == 1:

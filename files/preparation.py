@@ -8,9 +8,9 @@ from typing import IO
 
 from accounts.users import time_zone
 from files.choices import Options, SheetChoice
+from files.keys import mode_of, refuse_idle_keys
 from files.links import Findings, Link, find_links
 from files.memory import Memory
-from files.naming import field_called, field_names
 from files.plans import Plan, destination, plan_for
 from files.selection import File, Selected, Selector
 from files.sheets import Block, Sheet
@@ -86,8 +86,12 @@ class Preparation:
         for part in sorted(self.parts, key=lambda part: all(each.sheet.headers for each in part.selected)):
             with self.attempt(part):
                 self._plan(part, spool)
-        self._refuse_idle_keys()
+        if len(plans := [part.plan for part in self.parts if part.plan]) == len(self.parts):
+            refuse_idle_keys(plans, request.options)
         for part in self.parts:
+            with self.attempt(part):
+                if part.plan and not part.problem:
+                    part.mode = mode_of(part.plan, request.options, is_alone=len(self.parts) == 1)
             self._stage(part)
         request.progress("Looking for references", None)
         self.findings = self._linked()
@@ -148,29 +152,6 @@ class Preparation:
             raise next(iter(plan.problems.values()))
         if not (plan.columns or plan.problems):
             raise InvalidError(f"{part.selected[0].sheet.name} has no column that can be loaded.")
-        part.mode = self._mode(plan)
-
-    def _mode(self, plan: Plan) -> Mode:
-        options, choice = self._request.options, plan.choice
-        if choice.mode is None:
-            keys = [name for given in options.key if (name := _field_meant(plan, given))]
-            # Orders have a customer_id too, but it is not what names one.
-            unique = (
-                name for name in keys if plan.stored and name in plan.stored.fields and plan.stored.fields[name].unique
-            )
-            return Mode(next(unique, keys[0] if keys else None), options.append, options.replace)
-        if choice.mode == "append":
-            return Mode(append=True)
-        key = _field_meant(plan, choice.key) if choice.key else None
-        if key is None and (choice.key or choice.mode == "update") and not plan.problems:
-            raise _no_such_key([plan], choice.key)
-        return Mode(key, replace=choice.mode == "replace")
-
-    def _refuse_idle_keys(self) -> None:
-        plans = [part.plan for part in self.parts if part.plan]
-        for given in self._request.options.key:
-            if not any(_field_meant(plan, given) or plan.problems for plan in plans) and len(plans) == len(self.parts):
-                raise _no_such_key(plans, given)
 
     def _stage(self, part: Part) -> None:
         plan = part.plan
@@ -190,7 +171,9 @@ class Preparation:
     def _linked(self) -> Findings:
         staged = {part.entity: (part, part.plan) for part in self.parts if part.is_staged and part.plan}
         keys = {name: part.mode.key for name, (part, _) in staged.items()}
-        findings = find_links(self.loader, [plan for _, plan in staged.values()], keys)
+        findings = find_links(
+            self.loader, [plan for _, plan in staged.values()], keys, is_watched=self._request.is_watched
+        )
         for end, problem in findings.problems.items():
             if not self._goes_on:
                 raise problem
@@ -213,19 +196,3 @@ class Preparation:
                 yield block
 
         return read
-
-
-def _field_meant(plan: Plan, given: str) -> str | None:
-    """The field that `given` means, by its name or by its column's header."""
-    [name] = field_names([given])
-    if plan.stored:
-        name = field_called(plan.stored, given, name) or name
-    return next((column.name for own, column in plan.columns.items() if name in (column.name, own)), None)
-
-
-def _no_such_key(plans: Sequence[Plan], given: str | None) -> InvalidError:
-    fields = listed(dict.fromkeys(column.name for plan in plans for column in plan.columns.values()))
-    names = " or ".join(plan.sheets[0].name for plan in plans)
-    if given is None:
-        return InvalidError(f"To update records from {names}, choose the field that tells which record a row is.")
-    return InvalidError(f"{names} cannot be keyed by {quoted(given)}. It fills: {fields}.")

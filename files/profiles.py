@@ -69,7 +69,8 @@ class Profile:
         if self.words is not None:
             self.words |= {value.lower() for value in values}
             self.words = self.words if len(self.words) <= _FEW_WORDS else None
-        pointed = {value for value in values if "." in value} if "number" in kinds else ()
+        is_spelled = "pointed" in kinds or ("number" in kinds and "text" not in kinds)
+        pointed = {value for value in values if "." in value} if is_spelled else ()
         if pointed and NUMBERS[1] in self.notations:
             # Whatever the text around it suggests, a number that the format itself spelled has a decimal point.
             self.notations.remove(NUMBERS[1])

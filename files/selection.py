@@ -74,6 +74,7 @@ class Selector:
                 chosen = chosen.model_copy(update={"entity": options.entity})
             return Selected(sheet, chosen)
         recalled = self._recalled(sheet, among)
+        recalled = recalled and self._yielding(recalled)
         choice = recalled or SheetChoice(entity=options.entity or self._namesake(sheet))
         return Selected(sheet, choice, is_remembered=recalled is not None and self._says_much(sheet, recalled))
 
@@ -86,6 +87,17 @@ class Selector:
             return choice or self.memory.by_columns(sheet)
         # Unwatched, a file that was named is loaded, and only an option says what becomes of stored records.
         return choice and choice.model_copy(update={"mode": None, "key": None, "skip": choice.skip and among > 1})
+
+    def _yielding(self, recalled: SheetChoice) -> SheetChoice:
+        """Today's options come before last time's choices."""
+        options = self.options
+        settled = [*("point", "comma") * bool(options.decimal), *("dmy", "mdy") * bool(options.dates)]
+        columns = {
+            name: each.model_copy(update={"notation": None}) if each.notation in settled else each
+            for name, each in recalled.columns.items()
+        }
+        header_row = None if options.header_row else recalled.header_row
+        return recalled.model_copy(update={"columns": columns, "header_row": header_row})
 
     def _namesake(self, sheet: Sheet) -> str | None:
         """The entity that "orders (2).csv" or "Orders 2026-03-09.csv" is surely meant for."""

@@ -1,6 +1,6 @@
 """A table of text, as every format's reader hands it on."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,8 +8,16 @@ from typing import Literal
 from records.document import FieldType
 
 # What a cell was before it became text. A "number" is spelled with a decimal point and no groups, a "boolean" as
-# true or false, a "moment" in ISO 8601, and both "json" and "words" (a list of text) as JSON.
-Kind = Literal["text", "number", "boolean", "moment", "json", "words"]
+# true or false, a "moment" in ISO 8601, and both "json" and "words" (a list of text) as JSON. In a column of both
+# text and numbers, "pointed" says that one of those numbers has a point.
+Kind = Literal["text", "number", "pointed", "boolean", "moment", "json", "words"]
+
+
+def kinds_among(cells: Iterable[tuple[str, Kind]]) -> set[Kind]:
+    found: set[Kind] = {"pointed" if kind == "number" and "." in text else kind for text, kind in cells if text}
+    if "pointed" in found:
+        found.add("number")
+    return found if "text" in found else found - {"pointed"}
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from files import totals
 from files.choices import SheetChoice
 from files.naming import field_names
 from files.profiles import Profile
 from files.sheets import Block, Sheet
-from records.errors import InvalidError, listed, quoted
+from files.totals import Closing
+from records.errors import InvalidError, listed
 
 Reading = Callable[[Sheet], Iterator[Block]]
 
@@ -27,25 +27,22 @@ def survey(sheets: Sequence[Sheet], choice: SheetChoice, read: Reading) -> Surve
     """Leaves out a column that has neither a header nor a value, as a trailing delimiter makes."""
     sheets = [_with_blanks(sheet, choice) for sheet in sheets]
     notes = [note for sheet in sheets for note in sheet.notes]
-    profiles, last_rows = _profiles(sheets, read)
-    trimmed = list(sheets)
-    for place, (row, cells) in last_rows.items():
-        sheet = sheets[place]
-        if totals.sums_up(sheet, row, cells):
-            trimmed[place] = totals.without_row(sheet, row)
-            notes.append(f"{sheet.name}, row {row} holds the totals of the rows above it, and was left out.")
-        elif word := totals.label_of(cells):
-            notes.append(f"{sheet.name}, row {row} begins with {quoted(word)}, and was loaded as a record.")
+    profiles, closings = _profiles(sheets, read)
+    trimmed = []
+    for sheet, closing in zip(sheets, closings, strict=True):
+        kept, more = closing.trimmed(sheet)
+        trimmed.append(kept)
+        notes += more
     if trimmed != sheets:
         profiles, _ = _profiles(trimmed, read)
     headers = dict(zip(field_names(sheets[0].headers), sheets[0].headers, strict=True))
     return Survey(trimmed, {name: headers[name] for name in profiles}, profiles, tuple(notes))
 
 
-def _profiles(sheets: Sequence[Sheet], read: Reading) -> tuple[dict[str, Profile], dict[int, tuple[int, list[str]]]]:
-    """With the number and cells of each sheet's last row. A database's is a record like any other."""
+def _profiles(sheets: Sequence[Sheet], read: Reading) -> tuple[dict[str, Profile], list[Closing]]:
+    """With what may be totals in each sheet. In JSON or a database, every row is a record."""
     profiles: dict[str, Profile] = {}
-    last_rows = {}
+    closings = [Closing() for _ in sheets]
     for place, sheet in enumerate(sheets):
         names = field_names(sheet.headers)
         own = [profiles.setdefault(name, Profile()) for name in names]
@@ -55,8 +52,8 @@ def _profiles(sheets: Sequence[Sheet], read: Reading) -> tuple[dict[str, Profile
                 profile.add(block.rows, texts, block.kinds[position] if block.kinds else frozenset())
                 if any(texts):
                     filled.add(name)
-            if sheet.declared is None:
-                last_rows[place] = block.rows[-1], [texts[-1] for texts in block.columns]
+            if sheet.has_header_row:
+                closings[place].see(block)
         if not place:
             kept = filled
         elif filled != kept:
@@ -64,7 +61,7 @@ def _profiles(sheets: Sequence[Sheet], read: Reading) -> tuple[dict[str, Profile
                 f"{sheets[0].name} and {sheet.name} go to one entity, but only one of them has "
                 f"{listed(sorted(filled ^ kept))}. Import them one at a time."
             )
-    return {name: profile for name, profile in profiles.items() if name in kept}, last_rows
+    return {name: profile for name, profile in profiles.items() if name in kept}, closings
 
 
 def _with_blanks(sheet: Sheet, choice: SheetChoice) -> Sheet:

@@ -30,6 +30,15 @@ class SupersededError(Exception):
     """The upload was discarded, or a later run took it over."""
 
 
+def clear_old_uploads(records: Records) -> None:
+    is_old = Upload.updated_at < records.clock() - KEPT_FOR
+    with records.database.read() as session:
+        if not session.scalar(select(Upload.id).where(is_old).limit(1)):
+            return
+    with records.database.write() as session:
+        session.execute(delete(Upload).where(is_old))
+
+
 class Uploads:
     """One person's, in one tenant."""
 
@@ -43,8 +52,8 @@ class Uploads:
         now = self.records.clock()
         state = {"names": [name for name, _ in files], "options": {}}
         upload = Upload(**self._own, status="previewing", run=new_uuid(), state=state, updated_at=now)
+        clear_old_uploads(self.records)
         with self._database.write() as session:
-            session.execute(delete(Upload).where(Upload.updated_at < now - KEPT_FOR))
             session.add(upload)
         try:
             for number, (_, stream) in enumerate(files):
@@ -62,6 +71,7 @@ class Uploads:
         raise NotFoundError("This upload is gone: uploads are kept for a day. Choose the file again.")
 
     def waiting(self) -> list[Upload]:
+        clear_old_uploads(self.records)
         return self._current(Upload.status != "imported")
 
     def is_silent(self, upload: Upload) -> bool:

@@ -29,7 +29,7 @@ from files.headers import (
     resembles,
 )
 from files.naming import field_names, is_code
-from files.sheets import Block, Sheet
+from files.sheets import Block, Kind, Sheet, kinds_among
 from files.tabs import KINDS, Cells, Span, Tab
 from records.errors import InvalidError, LimitError, listed, quoted
 
@@ -230,5 +230,10 @@ def _blocks(parts: Sequence[bytes], layout: Layout, places: Sequence[int]) -> It
             columns = [[each[at] for at in kept] for each in columns]
             letters = ["".join(each[at] for at in kept) for each in letters]
         if rows:
-            kinds = [{kind for letter, kind in KINDS.items() if letter in each} for each in letters]
-            yield Block(rows, columns, count / len(parts), kinds)
+            yield Block(rows, columns, count / len(parts), list(map(_kinds, columns, letters)))
+
+
+def _kinds(texts: Sequence[str], letters: str) -> set[Kind]:
+    if len(kinds := {kind for letter, kind in KINDS.items() if letter in letters}) < 2:
+        return kinds
+    return kinds_among((text, KINDS[letter]) for text, letter in zip(texts, letters, strict=True) if letter in KINDS)

@@ -9,7 +9,7 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from records import values
-from records.dialects import matches, one_of, within_any
+from records.dialects import is_sqlite, matches, one_of, within_any
 from records.errors import InvalidError, LimitError, listed, quoted
 from records.names import fold
 from records.periods import SPELLINGS, Period, period
@@ -95,6 +95,8 @@ class Comparison:
                 pattern = self._short(values.text(field, given))
                 return matches(self.connection, self.cell.stored, pattern, self.distinct_values)
             case _:
+                # SQLite's LIKE ignores the case of ASCII letters by itself.
+                key = self.cell.rough if self.cell.rough is not None and is_sqlite(self.connection) else key
                 like = key.contains if op == "contains" else key.startswith if op == "starts_with" else key.endswith
                 return like(self._short(fold(values.text(field, given))), autoescape=True)
 

@@ -1,11 +1,13 @@
 """Who is asking."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
 
 DOMAIN_ADMIN = "domain_admin"
+ATTRIBUTE_NAME = re.compile(r"\w{1,100}")
 BUILT_IN_ATTRIBUTES = ("name", "email", "uuid")
 
 

@@ -59,6 +59,8 @@ class Cell:
     field: Field
     stored: sa.ColumnElement[Any]
     key: sa.ColumnElement[Any]
+    # Where it is quicker to come by than `key`: text that differs from it only in the case of ASCII letters.
+    rough: sa.ColumnElement[Any] | None = None
 
 
 class Storage:
@@ -96,7 +98,7 @@ class Storage:
             return Cell(field, stored, stored)
         folded = columns[f"{stored.name}_folded"]
         key = folded if field.is_list else sa.func.coalesce(folded, sa.func.lower(stored), type_=TEXT)
-        return Cell(field, stored, key)
+        return Cell(field, stored, key, sa.func.coalesce(folded, stored, type_=TEXT))
 
     def row(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Field values as column values."""

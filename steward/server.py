@@ -10,6 +10,7 @@ from flask import Flask
 
 from app import SettingsError
 from blueprints.services import services
+from files.uploads import clear_old_uploads
 
 # A streamed turn keeps a thread while it waits for the model. Threads start only as they are needed.
 THREADS = 600
@@ -18,6 +19,7 @@ ON_WINDOWS = sys.platform == "win32"
 
 def run_server(app: Flask, host: str, port: int, workers: int, announce: Callable[[str], None]) -> None:
     """Blocks until stopped. `announce` gets the address once it takes connections; port 0 picks a free one."""
+    clear_old_uploads(services(app).records)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)

@@ -28,6 +28,8 @@ class End:
     # By a database, or by its schema.
     is_declared_key: bool = False
     evidence: Evidence | None = None
+    # Whether its type is stored, or was chosen by a person.
+    is_fixed: bool = True
 
     def __str__(self) -> str:
         return f"{self.entity}.{self.field}"

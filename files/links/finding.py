@@ -47,11 +47,13 @@ class Findings:
         return schema.model_copy(update={"attributes": tuple(attributes), "references": tuple(references)})
 
 
-def find_links(loader: Loader, plans: Sequence[Plan], chosen_keys: Mapping[str, str | None]) -> Findings:
+def find_links(
+    loader: Loader, plans: Sequence[Plan], chosen_keys: Mapping[str, str | None], *, is_watched: bool
+) -> Findings:
     """One end of each reference is a new field. `chosen_keys` are by entity."""
     if not any(plan.new_columns for plan in plans):
         return Findings((), (), (), {}, (), {}, {})
-    return _Finder(loader, plans, chosen_keys).findings()
+    return _Finder(loader, plans, chosen_keys).findings(is_watched=is_watched)
 
 
 class _Finder:
@@ -67,7 +69,7 @@ class _Finder:
         # Holders whose reference, or the lack of one, is not to be guessed.
         self._settled: set[End] = set()
 
-    def findings(self) -> Findings:
+    def findings(self, *, is_watched: bool) -> Findings:
         for end in self._new:
             if (target := self._plans[end.entity].choice.column(end.field).link) is not None:
                 self._settled.add(end)
@@ -77,12 +79,12 @@ class _Finder:
             for foreign_key in _declared(plan).foreign_keys:
                 self._link_as_declared(plan, foreign_key)
         unchecked = list(self._joins.links)
-        self._guess()
+        self._guess(is_watched=is_watched)
         links = self._joins.links
         # A column that refers to another entity is that one's key, even if no value has come twice yet.
         held = {link.holder for link in links}
         own = (end for end in self._new if end.is_declared_key or (self._is_own_key(end) and end not in held))
-        keys = [*(end for end in own if self._is_unique(end)), *(link.key for link in links if link.key.is_new)]
+        keys = [*(end for end in own if self._is_unique(end)), *(link.key for link in links if link.key.looks_like_key)]
         offered = (end for end in self._new if end.looks_like_key or end.type == "string")
         targets = [*(end for end in self._stored if end.is_declared_key), *filter(_may_be_unique, offered)]
         return Findings(keys, links, unchecked, self._joins.retyped(), targets, self._notes, self._problems)
@@ -126,7 +128,7 @@ class _Finder:
             f"The foreign key from {listed(foreign_key.columns)} to {foreign_key.table} was not kept: {reason}."
         )
 
-    def _guess(self) -> None:
+    def _guess(self, *, is_watched: bool) -> None:
         keys = [end for end in (*self._new, *self._stored) if end.type in _JOINABLE and _may_be_unique(end)]
         holders = [end for end in self._new if end.evidence and end.evidence.profile.first] + [
             end for end in self._stored if self._may_come_to_hold(end)
@@ -141,7 +143,12 @@ class _Finder:
             reached = {link.key.entity for link in self._joins.links if link.holder.entity == holder.entity}
             if holder.is_new and holder not in self._settled:
                 titles = [key for key in keys if key.entity not in reached and names_title(holder, key)]
-                self._link_if_contained(holder, titles)
+                self._link_if_contained(holder, [key for key in titles if is_watched or self._may_bind(key)])
+
+    def _may_bind(self, key: End) -> bool:
+        """A reference keeps its target unique. Two customers may share a name, unless that is all they go by."""
+        has_id = any(end.entity == key.entity and end.looks_like_key for end in self._new)
+        return not (key.is_new and has_id) or key.name.endswith("email")
 
     def _link_if_contained(self, holder: End, keys: Sequence[End]) -> None:
         near_miss = None
@@ -197,7 +204,8 @@ def _new_ends(plan: Plan, chosen_key: str | None) -> Iterator[End]:
     for name, column in plan.new_columns.items():
         if not column.is_list:
             is_key = name == chosen_key or column.header in keys
-            yield End(plan.entity, name, column.type, column.scale, name == first, is_key, plan.evidence[name])
+            evidence, is_fixed = plan.evidence[name], plan.choice.column(name).type is not None
+            yield End(plan.entity, name, column.type, column.scale, name == first, is_key, evidence, is_fixed)
 
 
 def _stored_ends(loader: Loader) -> Iterator[End]:

@@ -38,8 +38,8 @@ def _typed(end: End) -> Typed:
 
 
 def _common(ends: Collection[End]) -> Typed | None:
-    """A stored field keeps its type. None where some value would not survive the type that it must take."""
-    stored = {_typed(end) for end in ends if not end.is_new}
+    """A fixed type is kept. None where some value would not survive the type that it must take."""
+    stored = {_typed(end) for end in ends if end.is_fixed}
     if len(stored) > 1 or any(end.type == "json" for end in ends):
         return None
     filled = [end for end in ends if end.evidence and end.evidence.profile.first]

@@ -92,14 +92,14 @@ class Checks:
                 )
 
     def _nothing_orphaned(self, stages: Mapping[str, Stage]) -> None:
-        """Before any write. Referrers that this import replaces are left to `references`."""
+        """Before any write. Referrers that this import replaces or updates are left to `references`."""
         for source, reference in self._guard.catalog.referrers(self._visible.name):
-            if (
-                source.name in stages
-                and stages[source.name].mode.replace
-                and reference.field in stages[source.name].fields
-                and self._guard.shape.grants[source.name].row_filter is None
+            stage = stages.get(source.name)
+            if not (
+                stage and reference.field in stage.fields and self._guard.shape.grants[source.name].row_filter is None
             ):
+                stage = None
+            if stage and stage.mode.replace:
                 continue
             key, losing = self._storage.cell(reference.to).key, self._matching.removed
             if reference.to in self._stage.fields:
@@ -109,7 +109,10 @@ class Checks:
                 )
             holder = self._guard.catalog.storage(source.name)
             alias = holder.table.alias()
-            orphaned = holder.cell(reference.field, alias).key.in_(sa.select(key).where(losing))
+            orphaned: Predicate = holder.cell(reference.field, alias).key.in_(sa.select(key).where(losing))
+            if stage and stage.mode.key:
+                own = holder.cell(stage.mode.key, alias).key
+                orphaned &= sa.or_(own.is_(None), self._matching.absent(own, stage.cell(stage.mode.key).key))
             if self._matching.count(alias, self._guard.in_tenant(alias), orphaned):
                 known = self._guard.shape.seen_referring(source.name, reference)
                 raise ConflictError(

@@ -59,7 +59,7 @@ class Edit:
             return f"{title}: {', '.join(shifts)} (set by {who})"
         if self.difference.fate == "removed":
             return f"{title}: removed (saved by {who})"
-        return f"{title}: added again (deleted by {who})"
+        return f"{title}: added again (deleted or renamed by {who})"
 
 
 @dataclass(frozen=True)
@@ -126,11 +126,15 @@ class Differences:
                 yield number, self._edit(author, made_at, Difference("removed", self._title(record)))
 
     def _edits_revived(self) -> Iterator[tuple[int, Edit]]:
-        matching, key = self._matching, self._key
-        if key is None:
+        """Records that were deleted, or given another key. With no key, a row is known by what else names it."""
+        matching, fields = self._matching, self._visible.fields
+        names = [name for name in matching.fields if not fields[name].is_json]
+        likely = (*(name for name in names if fields[name].unique), *self._visible.title_fields, *names)
+        if (key := self._key or next((name for name in likely if name in names), None)) is None:
             return
         field, staged = self._visible.fields[key], matching.stage.cell(key)
-        deletions = self._journal(JournalRecord.before).where(JournalEntry.operation == "delete")
+        operations = ("delete", "update") if self._key else ("delete",)
+        deletions = self._journal(JournalRecord.before).where(JournalEntry.operation.in_(operations))
         deletions = deletions.where(JournalEntry.id > self.latest_import())
         deleted = {}
         for *entry, before in reversed(matching.connection.execute(deletions).all()):

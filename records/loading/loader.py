@@ -1,6 +1,6 @@
 """One import, from its first staged row to its commit."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,9 +10,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from models.tenancy import Domain
+from models.tenancy import Domain, Tenant
+from records.catalog import Catalog
 from records.change import Origin
-from records.dialects import is_sqlite
+from records.dialects import is_sqlite, lock_tables
 from records.document import AppDocument, SchemaDocument
 from records.entities import build_entities
 from records.errors import ConflictError, DeniedError, InvalidError, quoted
@@ -86,9 +87,10 @@ class Loader:
             check_rights(self._guard, name, (each for each in fields if each in stored_fields or not is_widened), mode)
         entities = build_entities(merged_schemas(self._guard.catalog.schemas, self._defined.values()).values())
         stage = Stage(self._connection, f"staged_{next(self._numbers)}", entities[name], sources, mode, self._guard.now)
-        with self._transaction():
-            if is_stored:
+        if is_stored:
+            with self._beside_stored(name):
                 Checks(Matching(self._connection, self._guard, stage)).choice_was_made()
+        with self._transaction():
             stage.fill()
             if key is not None:
                 stage.index(key)
@@ -106,7 +108,7 @@ class Loader:
         if entity not in self._guard.catalog.entities:
             return Forecast(added=stage.count)
         self._guard.entity(entity, "read")
-        with self._transaction():
+        with self._beside_stored(*self._guard.catalog.entities):
             return forecast(Matching(self._connection, self._guard, stage), self._stages)
 
     def totals(self, entity: str) -> dict[str, Decimal]:
@@ -126,7 +128,7 @@ class Loader:
         distinct = sa.select(held.c[0]).distinct().cte()
         missing = sa.except_(sa.select(distinct), sa.select(keys)).subquery()
         total = sa.select(sa.func.count()).select_from(distinct).scalar_subquery()
-        with self._transaction():
+        with self._beside_stored(entity, target):
             row = self._connection.execute(sa.select(total, sa.func.count(), sa.func.min(missing.c[0]))).one()
         if not row[1] and target not in self.entities:
             self._proven.add((entity, field, target, key))
@@ -161,13 +163,13 @@ class Loader:
 
     def _apply_schemas(self, session: Session) -> Guard:
         principal = self._guard.principal
+        if not session.scalar(sa.select(Tenant.id).filter_by(id=principal.tenant.id, uuid=principal.tenant.uuid)):
+            raise ConflictError(f"The tenant {principal.tenant.name} was removed during the import. Import again.")
         if self._defined:
             # Taken whole from the start: two imports that each held it shared would wait for each other.
             session.execute(sa.select(Domain.id).filter_by(id=principal.domain.id).with_for_update(key_share=True))
         guard = self._records.locked_guard(session, principal)
-        for name in {*self._stages, *self._defined}:
-            if guard.catalog.schemas.get(name) != self._guard.catalog.schemas.get(name):
-                raise ConflictError(f"The schema of {name} changed during the import. Import again.")
+        self._refuse_changes(guard.catalog, {*self._stages, *self._defined})
         if not self._defined:
             return guard
         apply_document(session, principal.domain.id, AppDocument(schemas=tuple(self._defined.values())))
@@ -188,6 +190,22 @@ class Loader:
             reach = self._guard.within_reach(self._connection, entity, storage.table)
             parts.append(sa.select(key.label("key")).where(key.is_not(None), reach))
         return sa.union_all(*parts).subquery()
+
+    def _refuse_changes(self, today: Catalog, entities: Iterable[str]) -> None:
+        for name in entities:
+            if today.schemas.get(name) != self._guard.catalog.schemas.get(name):
+                raise ConflictError(f"The schema of {name} changed during the import. Import again.")
+
+    @contextmanager
+    def _beside_stored(self, *entities: str) -> Iterator[None]:
+        """A transaction in which those entities' tables are as the import first found them."""
+        domain_id = self._guard.principal.domain.id
+        with self._transaction(), Session(self._connection) as session:
+            lock_tables(self._connection, domain_id, to_alter=False)
+            revision = session.execute(sa.select(Domain.revision).filter_by(id=domain_id)).scalar_one()
+            if revision != self._guard.catalog.revision:
+                self._refuse_changes(Catalog.load(session, domain_id, revision), entities)
+            yield
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

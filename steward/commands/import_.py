@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from accounts.principals import console_principal
+from accounts.provisional import provisional
 from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT, Address
 from records.errors import InvalidError
 from records.view import View
@@ -55,18 +56,19 @@ def import_(paths: tuple[Path, ...], domain: str, tenant: str, preview: bool, **
 
     options, files = read_options(given), [File(path, name) for path, name in _named(paths)]
     services = open_services()
-    with services.database.write() as session:
-        principal = console_principal(session, Address(domain, tenant))
-    if preview:
-        with _progress() as progress, _without_collection():
-            foreseen = preview_files(services.records, principal, Request(files, options, progress=progress))
-        say("\n".join(preview_lines(foreseen)))
-        if not foreseen.is_ready:
-            raise InvalidError("As it stands, this import would be refused.")
-        return
-    with _progress() as progress, _without_collection():
-        report = import_files(services.records, principal, Request(files, options, progress=progress), CHANNEL)
-    say("\n".join([*report_lines(report), "", f"Try: {_hint(services.records.view(principal), report)}"]))
+    with provisional(services.database, Address(domain, tenant)), _progress() as progress, _without_collection():
+        with services.database.write() as session:
+            principal = console_principal(session, Address(domain, tenant))
+        request = Request(files, options, progress=progress)
+        if preview:
+            foreseen = preview_files(services.records, principal, request)
+            lines = list(preview_lines(foreseen))
+        else:
+            report = import_files(services.records, principal, request, CHANNEL)
+            lines = [*report_lines(report), "", f"Try: {_hint(services.records.view(principal), report)}"]
+    say("\n".join(lines))
+    if preview and not foreseen.is_ready:
+        raise InvalidError("As it stands, this import would be refused.")
 
 
 def _named(paths: tuple[Path, ...]) -> list[tuple[Path, str]]:

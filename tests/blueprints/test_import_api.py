@@ -2,8 +2,10 @@ import io
 import json
 
 import pytest
+from sqlalchemy import select
 
 from files.formats import MAX_MEGABYTES
+from models.tenancy import Tenant
 
 ORDERS = "OrderID,Total,At\n1,9.50,2026-03-01 09:30\n2,3,\n"
 
@@ -58,6 +60,15 @@ def test_options_reach_the_import(admin):
 def test_a_wrong_option_is_named(admin, fields, status, cause):
     assert cause in send(admin, status, **fields)["message"]
     assert admin.view.readable == []
+
+
+@pytest.mark.both_databases
+def test_a_tenant_comes_into_being_only_with_its_records(admin):
+    send(admin, tenant="previewed", preview="true")
+    send(admin, 422, tenant="refused", key="nothing")
+    send(admin, tenant="loaded", entity=f"{'n' * 300}:x")
+    with admin.world.database.read() as session:
+        assert set(session.scalars(select(Tenant.name))) == {"default-tenant", "loaded"}
 
 
 def test_only_an_administrator_imports(world):

@@ -5,7 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from files.choices import Options
 from files.importing import Approval
+from files.preparation import Request
+from files.preview import preview_files
+from files.selection import File
 from records.change import Origin
 from records.loading import StaleError
 from records.query import Condition
@@ -84,7 +88,7 @@ def test_only_an_edit_that_stands_and_would_be_lost_is_named(importer, colleague
     importer.person.create("stock", {"sku": "E", "name": "Eye", "price": "5"})
     overwritten = importer.preview(WEEK_2, key="sku", replace=True).sheets[0].forecast.overwritten
     assert [str(each).partition(" on ")[0] for each in overwritten.edits] == [
-        "Cog (C): added again (deleted by Mira",
+        "Cog (C): added again (deleted or renamed by Mira",
         "Peg (D): removed (saved by Mira",
         "Axe (A): Price 8.00 -> 1.00 (set by Mira",
     ]
@@ -231,13 +235,96 @@ def test_a_year_of_two_digits_is_read_and_pointed_out(importer, spelled):
     assert importer.rows("things", "day") == [(date(2026, 4, 25),)]
 
 
-def test_a_name_refers_to_a_record_unless_an_id_stands_beside_it(importer):
-    importer.load(
-        {
-            "customers.csv": "id,Name\n1,Acme\n2,Bolt\n",
-            "calls.csv": "Customer\nacme\nAcme\n",
-            "bills.csv": "customer_id,customer_name\n1,Acme\n",
-        }
-    )
-    assert references(importer, "calls") == {"customer": "customer customers.name"}
-    assert references(importer, "bills") == {"customer": "customer_id customers.id"}
+def test_a_name_refers_to_a_record_that_has_no_id_or_where_a_person_sees_it(importer):
+    files = {
+        "customers.csv": "id,Name\n1,Acme\n2,Bolt\n",
+        "teams.csv": "Name\nRed\nBlue\n",
+        "calls.csv": "Customer,Team\nacme,Red\nAcme,Red\n",
+        "bills.csv": "customer_id,customer_name\n1,Acme\n",
+    }
+    links = [[column.link for column in sheet.columns] for sheet in importer.preview(files).sheets[2:]]
+    assert links == [["customers.name", "teams.name"], ["customers.id", None]]
+    importer.load(files)
+    assert references(importer, "calls") == {"team": "team teams.name"}
+    importer.person.create("customers", {"name": "Acme"})
+
+
+@pytest.mark.both_databases
+def test_a_referred_name_may_change_in_both_files_at_once(importer):
+    files = {"customers.csv": "id,name\n1,Bob\n", "orders.csv": "order_id,customer\n1,Bob\n"}
+    importer.load(files, sheets=choosing("orders", customer={"link": "customers.name"}))
+    importer.load({name: text.replace("Bob", "Robert") for name, text in files.items()}, key=["id", "order_id"])
+    assert importer.rows("orders", "customer.id") == [(1,)]
+
+
+def test_another_sheets_key_never_keys_this_one(importer):
+    files = {"customers.csv": "customer_id\n1\n2\n", "orders.csv": "order_id,customer_id\n10,1\n11,2\n"}
+    importer.load(files, key=["customer_id", "order_id"])
+    later = files | {"orders.csv": "order_id,customer_id\n12,1\n"}
+    assert "Add --key order_id" in importer.refusal(later, key="customer_id")
+    importer.load(later, key=["customer_id", "order_id"])
+    assert importer.rows("orders") == [(10, 1), (11, 2), (12, 1)]
+
+
+@pytest.mark.parametrize(("cells", "values"), [('5, "1.250"', [5, 1250]), ('5, "1.250,40"', [5, Decimal("1250.4")])])
+def test_text_among_numbers_is_read_in_its_own_notation(importer, cells, values):
+    rows = ",".join(f'{{"price": {cell}}}' for cell in cells.split(", "))
+    importer.load({"things.json": f"[{rows}]"}, decimal="comma")
+    assert importer.rows("things") == [(each,) for each in values]
+
+
+def test_a_number_is_never_read_with_the_decimal_comma_of_the_text_beside_it(importer):
+    importer.load({"things.json": '[{"price": 1.234}, {"price": "5,5"}]'})
+    assert importer.rows("things") == [("1.234",), ("5,5",)]
+
+
+def test_todays_option_beats_last_times_choice(importer):
+    importer.load("day,n\n03/04/2026,1\n", sheets=choosing(day={"notation": "dmy"}))
+    importer.load("day,n\n03/04/2026,1\n", append=True, dates="mdy")
+    assert importer.rows("things", "day") == [(date(2026, 4, 3),), (date(2026, 3, 4),)]
+
+
+def test_a_chosen_type_is_kept_when_the_column_is_linked(importer):
+    files = {"orders.csv": "customer_id\n1\n1\n", "customers.csv": "id\n1\n"}
+    importer.load(files, sheets=choosing("orders", customer_id={"type": "string"}))
+    assert importer.rows("orders", "customer.id") == [("1",), ("1",)]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("title,owner,due\nPlan,Al,\nConfidential memo,,\n", 2),
+        ("title,owner,n\nkg,,\nPlan,Al,1\nMore,Bo,2\n", 3),
+        ("name,id,revenue\nBP,1,100\nShell,2,200\nTotal,3,777\n", 3),
+        ("name,n\nA,100\nB,200\nTotal sales,300\nAverage,150\n", 2),
+    ],
+)
+def test_only_a_row_that_cannot_be_a_record_is_left_out(importer, text, count):
+    assert importer.load(text).added == count
+
+
+def test_subtotals_are_pointed_out(importer):
+    assert '"North total", and was loaded' in importer.load("name,n\nA,1\nNorth total,1\nB,5\n").notes[0]
+
+
+def test_a_deleted_or_renamed_record_that_would_come_back_is_named(importer, colleague):
+    importer.load(WEEK_1, key="sku")
+    colleague("A")
+    with importer.person.writing() as writer:
+        writer.apply(writer.plan_update("stock", Condition("sku", "eq", "B"), {"sku": "BB"}), Origin("test"))
+    for mode, titles in (({"key": "sku"}, ["Bolt (B)", "Axe (A)"]), ({"replace": True}, ["Axe"])):
+        edits = importer.preview(WEEK_1, **mode).sheets[0].forecast.overwritten.edits
+        assert [each.difference.title for each in edits if each.difference.fate == "added"] == titles
+
+
+@pytest.mark.both_databases
+def test_a_schema_change_during_a_preview_is_a_problem_and_no_crash(world, importer, tmp_path):
+    importer.load("id,n\n1,1\n")
+
+    def meddle(doing, done):
+        if doing == "Comparing":
+            world.apply({"schemas": [{"name": "things", "attributes": [{"name": "id"}, {"name": "n"}]}]})
+
+    request = Request([File(tmp_path / "things.csv", "things.csv")], Options(key=("id",)), progress=meddle)
+    [sheet] = preview_files(world.services.records, importer.person.principal, request).sheets
+    assert "changed during the import" in sheet.problem.message

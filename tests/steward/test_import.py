@@ -1,8 +1,10 @@
 """The command, run as a person runs it."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -35,6 +37,16 @@ def test_a_first_import_and_a_refresh_say_what_they_did(steward, tmp_path):
     (tmp_path / "next.csv").write_text("OrderID,Total\n2,4\n3,1\n")
     refresh = steward("next.csv", "--entity", "orders", "--tenant", "north shop", "--replace", "--key", "OrderID")
     assert refresh.stdout.startswith("orders (from next.csv): 1 added, 1 changed, 1 removed\n")
+
+
+def test_a_preview_shows_values_and_leaves_nothing_behind(steward, tmp_path):
+    shown = steward("Orders.csv", "--preview", "--domain", "typo")
+    assert "  total (decimal): 9.50 | 3.00; total 12.50\n" in shown.stdout
+    with closing(sqlite3.connect(tmp_path / "home" / "steward.db")) as stored:
+        assert stored.execute("SELECT name FROM domains").fetchall() == []
+    steward("Orders.csv")
+    again = steward("Orders.csv", "--preview")
+    assert (again.returncode, "Use --append" in again.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from flask import Blueprint, render_template, request
 
 from accounts.directory import Member
 from blueprints import identity
+from blueprints.pages.managing import Page, definitions, page, typed
 from blueprints.pages.roles.form import ANOTHER, RoleForm, read_role_form
 from blueprints.pages.roles.index import everyone, role_names
 from blueprints.pages.roles.trial import NOBODY, run_trial
-from blueprints.pages.schemas.editing import Page, definitions, page, typed
 from blueprints.services import services
 from records.editing.advice import advice_for, filter_paths
 from records.editing.editor import open_editor

@@ -3,7 +3,6 @@
 So the form's size follows what was changed, not the number of entities, and nothing else is written on saving.
 """
 
-import re
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -12,7 +11,7 @@ from pydantic import BaseModel, Json
 
 from blueprints.exchange import Body
 from blueprints.pages.forms import read_form
-from blueprints.pages.schemas.editing import typed
+from blueprints.pages.managing import typed
 from records.document import RuleDocument
 from records.editing.advice import advice_for, likely_attribute
 from records.editing.editor import Definitions
@@ -20,6 +19,7 @@ from records.editing.policies import Draft, Edit, Edits
 from records.errors import InvalidError, listed, quoted
 from records.names import snake_case
 from records.policy import DEFAULT_ACCESS
+from records.principal import ATTRIBUTE_NAME
 from records.schema import Entity, Operation, follow
 
 # The choice of an attribute that is typed in.
@@ -123,7 +123,7 @@ def _attribute(definitions: Definitions, entity: Entity, path: str, shown: RuleD
     likely = likely_attribute(follow(definitions.entities, entity, path))
     chosen = typed("attribute")
     if chosen == ANOTHER:
-        if not re.fullmatch(r"\w{1,100}", name := snake_case(typed("new_attribute"))):
+        if not ATTRIBUTE_NAME.fullmatch(name := snake_case(typed("new_attribute"))):
             raise InvalidError(f"Name the attribute in letters and digits, such as {quoted(likely)}.")
         return name
     # A comparison chosen for one field is seldom right for another.

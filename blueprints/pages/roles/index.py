@@ -12,7 +12,7 @@ from werkzeug import Response
 from accounts.directory import Member, members_of
 from accounts.tenancy import checked_name
 from blueprints import identity
-from blueprints.pages.schemas.editing import Page, definitions, page, typed
+from blueprints.pages.managing import Page, definitions, page, typed
 from blueprints.services import services
 from records.editing.editor import Definitions, open_editor
 from records.editing.policies import Draft, forget_role, new_role

@@ -10,7 +10,7 @@ from flask import request
 from accounts.directory import Member
 from accounts.principals import AuthenticationError, principal_in
 from blueprints import identity
-from blueprints.pages.schemas.editing import typed, words_in
+from blueprints.pages.managing import typed, words_in
 from blueprints.services import services
 from models.base import new_uuid
 from models.tenancy import User

@@ -4,7 +4,7 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from blueprints import identity
-from blueprints.pages.schemas.editing import Page, page, typed
+from blueprints.pages.managing import Page, page, typed
 from blueprints.services import services
 from models import jsontext
 from records.document import parse_document

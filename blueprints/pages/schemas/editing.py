@@ -8,17 +8,15 @@ from pydantic import Json
 from werkzeug import Response
 
 from blueprints import identity
-from blueprints.errors import problem_of
 from blueprints.exchange import Body
 from blueprints.pages.forms import read_form
-from blueprints.pages.shell import render_page
+from blueprints.pages.managing import Page, page, tidy, typed
 from blueprints.services import services
-from records.editing.editor import Definitions, LossError, definitions_for, open_editor
+from records.editing.editor import open_editor
 from records.editing.schemas import SchemaEdit
 from records.errors import ConflictError, InvalidError, RefusedError
 from records.names import label_for
 
-Page = tuple[str, int]
 # Each control's text. A ticked box is "on".
 Texts = Mapping[str, str]
 
@@ -27,26 +25,14 @@ class _Drawn(Body):
     shown: Json[dict[str, str]]
 
 
-def definitions() -> Definitions:
-    return definitions_for(services().records, identity.administrator())
-
-
 def entity_url(entity: str, part: str = "", **parameters: str) -> str:
     return f"/admin/entities/{quote(entity, safe=':')}{part and '/'}{part}?{urlencode(parameters)}".removesuffix("?")
-
-
-def typed(control: str) -> str:
-    return _tidy(request.values.get(control, ""))
-
-
-def words_in(text: str, separator: str = ",") -> list[str]:
-    return [each.strip() for each in text.split(separator) if each.strip()]
 
 
 def changed(stored: Texts) -> dict[str, str]:
     """The controls that were changed since the form was drawn. Refused if someone else has changed one of them too."""
     edits, shown = _edits(stored), read_form(_Drawn).shown
-    if clashes := [name for name, text in edits.items() if _tidy(stored[name]) not in (_tidy(shown[name]), text)]:
+    if clashes := [name for name, text in edits.items() if tidy(stored[name]) not in (tidy(shown[name]), text)]:
         now = "; ".join(f"{label_for(name).lower()} is now “{stored[name] or 'not set'}”" for name in clashes)
         raise ConflictError(
             f"Someone else changed this after you opened the page: {now}. "
@@ -59,12 +45,6 @@ def form_page(template: str, stored: Texts, refusal: RefusedError | None, **cont
     """Draws what is stored now, under whatever was typed."""
     values = {**stored, **(_edits(stored) if refusal and "shown" in request.form else {})}
     return page(template, refusal, shown=stored, values=values, **context)
-
-
-def page(template: str, refusal: RefusedError | None, **context: object) -> Page:
-    loss = refusal if isinstance(refusal, LossError) else None
-    html = render_page(f"admin/{template}.html", identity.view(), refusal=refusal, loss=loss, **context)
-    return html, problem_of(refusal).status if refusal else 200
 
 
 def save(entity: str, change: Callable[[SchemaEdit], str], again: Callable[[RefusedError], Page]) -> Response | Page:
@@ -81,8 +61,4 @@ def save(entity: str, change: Callable[[SchemaEdit], str], again: Callable[[Refu
 
 def _edits(stored: Texts) -> dict[str, str]:
     shown = read_form(_Drawn).shown
-    return {name: typed(name) for name in stored if name in shown and typed(name) != _tidy(shown[name])}
-
-
-def _tidy(text: str) -> str:
-    return text.replace("\r\n", "\n").strip()
+    return {name: typed(name) for name in stored if name in shown and typed(name) != tidy(shown[name])}

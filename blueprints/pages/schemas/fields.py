@@ -6,17 +6,8 @@ from typing import Any
 from flask import Blueprint, request
 from werkzeug import Response
 
-from blueprints.pages.schemas.editing import (
-    Page,
-    Texts,
-    changed,
-    definitions,
-    entity_url,
-    form_page,
-    save,
-    typed,
-    words_in,
-)
+from blueprints.pages.managing import Page, definitions, typed, words_in
+from blueprints.pages.schemas.editing import Texts, changed, entity_url, form_page, save
 from models import jsontext
 from records.document import AttributeDocument
 from records.editing.schemas import SchemaEdit

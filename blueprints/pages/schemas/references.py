@@ -6,7 +6,8 @@ from flask import Blueprint, request
 from werkzeug import Response
 
 from blueprints import identity
-from blueprints.pages.schemas.editing import Page, Texts, changed, definitions, entity_url, form_page, page, save, typed
+from blueprints.pages.managing import Page, definitions, page, typed
+from blueprints.pages.schemas.editing import Texts, changed, entity_url, form_page, save
 from blueprints.pages.schemas.fields import TYPE_NAMES
 from records.editing.schemas import SchemaEdit
 from records.errors import RefusedError
