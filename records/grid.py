@@ -1,12 +1,17 @@
 """Records laid out for a person: the columns worth showing, and each value in words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from records.query import Condition, Query, Sort, conditions_in
-from records.schema import Entity, Path, Record
+from records.analysis.formulas import Call, Name, Node, nodes, parse
+from records.errors import InvalidError
+from records.query import Condition, Either, Expression, Query, Restricted, Sort, conditions_in
+from records.schema import Entity, Field, Path, Record
 from records.view import View
 from records.wording import show
+
+_USUAL_PLACES = 2
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,8 @@ class Column:
     is_enum: bool
     # The entity whose records the cells name.
     target: Entity | None = None
+    # Whether the rows are grouped by it.
+    is_key: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,26 +49,33 @@ class Grid:
         return Grid(self.entity, [self.columns[i] for i in kept], rows, self.omitted + len(self.columns) - len(kept))
 
 
-def grid(view: View, query: Query, items: Sequence[Record], most_columns: int | None = None) -> Grid:
+def grid(
+    view: View, query: Query, items: Sequence[Record], most_columns: int | None = None, names: Sequence[str] = ()
+) -> Grid:
     """`items` came from the query, perhaps by way of JSON. A reference shows as the title of its record.
 
     Where not all columns fit, those that name the record and those that the query is about are kept.
+    A further page is given the `names` of the first one's columns.
     """
     entity = view.entity(query.entity)
+    keys: tuple[str, ...] = ()
     if view.is_plain(query):
-        names = list(query.select) or _chosen(entity, query, items, most_columns)
+        names = names or query.select or _chosen(entity, query, items, most_columns)
         paths = [view.path(entity.name, name) for name in names]
     else:
         outline = view.outline(query)
-        names = [name for name in outline.entity.fields if name not in outline.titles.values()]
-        if not (query.select or query.is_summary):
+        keys, fields = outline.keys, outline.entity.fields
+        if query.select or query.is_summary:
+            names = [name for name in fields if name not in outline.titles.values()]
+        elif not names:
             own = [each.name for each in query.computed]
             names = list(dict.fromkeys([*_chosen(outline.entity, query, items, most_columns), *own]))
-        paths = [Path((), outline.entity, outline.entity.fields[name]) for name in names]
+        figures = {name: _readable(view, query, fields[name]) for name in names if name not in keys}
+        paths = [Path((), outline.entity, figures.get(name, fields[name])) for name in names]
     columns, cells, referred = [], [], []
     for name, path in zip(names, paths, strict=True):
         column, texts, uuids = _column(view, name, path, [item.get(name) for item in items])
-        columns.append(column)
+        columns.append(replace(column, is_key=True, is_number=False) if name in keys else column)
         cells.append(texts)
         referred.append(uuids)
     rows = [
@@ -92,6 +106,36 @@ def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | N
         if fields[name].type not in ("text", "json") and any(item.get(name) is not None for item in items)
     ]
     return list(dict.fromkeys([*leading, *brief]))[: max(most, len(set(leading)))] or ["uuid"]
+
+
+def _readable(view: View, query: Query, field: Field) -> Field:
+    """A product has the places of all its factors together. It is shown with no more than the finest of them."""
+    if field.scale <= _USUAL_PLACES:
+        return field
+    used = list(_nodes_in(query))
+    if any(isinstance(each, Call) and each.function == "round" for each in used):
+        return field
+    names = {each.path.rpartition(".")[2] for each in used if isinstance(each, Name)} | {field.name}
+    scales = (each.scale for entity in view.readable for each in entity.fields.values() if each.name in names)
+    places = max([_USUAL_PLACES, *scales])
+    # As a float, a very small figure keeps three digits.
+    return replace(field, type="float", scale=places) if places < field.scale else field
+
+
+def _nodes_in(query: Query) -> Iterator[Node]:
+    """Of the formulas that its columns come from."""
+    waiting: list[Expression | None] = [*query.select, *(each.expression for each in (*query.computed, *query.metrics))]
+    while waiting:
+        match waiting.pop():
+            case Either(then=then, otherwise=otherwise):
+                waiting += [then, otherwise]
+            case Restricted(formula=formula) | str(formula):
+                # It may be a field's name, and no formula.
+                yield Name(formula)
+                with suppress(InvalidError):
+                    yield from nodes(parse(formula))
+    if query.source:
+        yield from _nodes_in(query.source)
 
 
 def _column(view: View, name: str, path: Path, values: Sequence[object]) -> tuple[Column, list[str], list[str | None]]:

@@ -8,13 +8,17 @@ from agent.gates import Gate, find_gate
 from agent.planner.examples import example_questions
 from agent.replay import Replay, replay
 from agent.runner import Question
+from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, correlation_id, event_stream
+from blueprints.pages import result_actions
 from blueprints.pages.forms import read_form
 from blueprints.pages.live import LiveTurn
+from blueprints.pages.results import fingerprint
 from blueprints.pages.shell import render_page
 from blueprints.pages.transcript import Transcript
 from blueprints.services import services
+from models import jsontext
 from models.base import new_uuid
 from models.conversations import Conversation
 from records.view import View
@@ -25,6 +29,10 @@ CHANNEL = "chat"
 _PUT_AWAY = "steward_put_away"
 
 blueprint = Blueprint("chat", __name__)
+blueprint.register_blueprint(result_actions.blueprint)
+blueprint.add_app_template_filter(fingerprint)
+blueprint.add_app_template_filter(size_in_words, "file_size")
+blueprint.add_app_template_filter(jsontext.dumps, "exact_json")
 
 
 class Resumed(Body):
@@ -80,7 +88,7 @@ def new_conversation() -> Response:
 @blueprint.post("/chat/messages")
 def send() -> Response:
     view, form = identity.view(), read_form(Message)
-    live = LiveTurn(services().runner, Transcript(current_app.jinja_env, view), _waiting_gate(view, form))
+    live = LiveTurn(services().runner, _transcript(view), _waiting_gate(view, form))
     question = Question(form.suggestion or form.message, CHANNEL, form.session_id)
     return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
 
@@ -88,7 +96,7 @@ def send() -> Response:
 @blueprint.post("/chat/decisions")
 def decide() -> Response:
     view, form = identity.view(), read_form(Decision)
-    live = LiveTurn(services().runner, Transcript(current_app.jinja_env, view))
+    live = LiveTurn(services().runner, _transcript(view))
     answer = Answer(form.session_id, form.gate_id, form.approved)
     return event_stream(services().runner.confirm(view.principal, answer, correlation_id()), live.render)
 
@@ -103,8 +111,12 @@ def _shown(view: View, past: Replay | None) -> str:
     """A conversation has its id before its first message, so that even a first turn can be found again."""
     if past is None:
         return render_template("chat/conversation.html", session_id=new_uuid(), starters=example_questions(view))
-    entries = map(Transcript(current_app.jinja_env, view).entry, past.events)
+    entries = map(_transcript(view).entry, past.events)
     return render_template("chat/conversation.html", session_id=past.session_id, past=past, entries=entries)
+
+
+def _transcript(view: View) -> Transcript:
+    return Transcript(current_app.jinja_env, services().database, view)
 
 
 def _mark(conversation: Conversation) -> str:

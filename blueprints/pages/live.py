@@ -71,7 +71,7 @@ class LiveTurn:
             case Thinking():
                 yield _patch("#chat-progress", self._macros.progress())
             case ToolCalled():
-                yield _patch("#chat-progress", self._macros.progress(event.call.name.partition("_")[0]))
+                yield _patch("#chat-progress", self._macros.progress(event.call.name))
             case Paused() | Failed() | Done():
                 yield _patch("#chat-progress", self._macros.ended("complete"))
 

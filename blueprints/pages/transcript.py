@@ -5,24 +5,27 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from agent.events import ChoicesOffered, Done, Event, Failed, Paused, ToolFinished, TurnStarted
+from agent.events import ChoicesOffered, Done, Event, Failed, GateAnswered, Paused, ToolFinished, TurnStarted
 from agent.messages import Result, ToolCall
 from agent.providers.base import Text
-from agent.tools.display import result_grid
+from agent.tools.display import shown_result
 from agent.tools.toolbox import toolbox
 from blueprints.pages.cards import card
 from blueprints.pages.prose import prose
+from blueprints.pages.results import Place, result_card
+from models.database import Database
 from records.view import View
-
-_MOST_COLUMNS = 6
 
 
 class Transcript:
     """Takes events in their order, with each reply's text whole. It needs no request."""
 
-    def __init__(self, templates: Environment, view: View) -> None:
+    def __init__(self, templates: Environment, database: Database, view: View) -> None:
         self.macros: Any = templates.get_template("chat/entries.html").module
+        self._results: Any = templates.get_template("chat/results.html").module
+        self._database = database
         self.view = view
+        self._turn = TurnStarted("", 0, "")
         self._no_call_yet = False
         self._model_spoke = False
 
@@ -33,8 +36,10 @@ class Transcript:
     def _entry(self, event: Event) -> Any:
         match event:
             case TurnStarted():
-                self._no_call_yet, self._model_spoke = True, False
+                self._turn, self._no_call_yet, self._model_spoke = event, True, False
                 return self.macros.question(event.message)
+            case GateAnswered(gate):
+                self._turn = TurnStarted(gate.session_id, gate.turn.number, "")
             case Text():
                 self._model_spoke |= event.markdown
                 return self.macros.reply(prose(event.text, markdown=event.markdown))
@@ -63,6 +68,7 @@ class Transcript:
         if not result["success"]:
             return self.macros.failed_call(result, entity)
         if "change_id" not in result:
-            return self.macros.found(result, entity, result_grid(self.view, call, result, _MOST_COLUMNS))
-        created = result_grid(self.view, call, result) if result["operation"] == "create" else None
-        return self.macros.receipt(result, entity, created)
+            place = Place(self._turn.session_id, self._turn.turn_number, call.id)
+            return self._results.found(result_card(self._database, self.view, place, call, result, self._turn.message))
+        created = shown_result(self.view, call, result) if result["operation"] == "create" else None
+        return self.macros.receipt(result, entity, created and created.grid)

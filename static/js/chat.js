@@ -1,5 +1,7 @@
 // The chat component's behaviour. The server renders all that it shows, and htmx carries it.
 
+import { mountResults } from "./results.js";
+
 const part = (name) => document.getElementById(`chat-${name}`);
 const copyOf = (name) => part(name).content.cloneNode(true);
 
@@ -44,6 +46,11 @@ class Chat {
       this.focus();
       this.#enter("loading");
       this.#loaded = htmx.ajax("POST", "/chat/new", { source: this.#log });
+    });
+    mountResults(this.#log);
+    // Someone at work in a card is not carried off by what is added below it.
+    this.#log.addEventListener("click", (event) => {
+      if (event.target.closest(".result button:not([form])")) this.#followsEnd = false;
     });
     this.#enter("loading");
   }
@@ -160,8 +167,10 @@ class Chat {
     part("stop").hidden = !stoppable;
     part("send").hidden = stoppable;
     for (const button of [part("send"), part("new"), ...this.#log.querySelectorAll("button")]) {
+      // A result's own buttons start no turn. They wait only while the whole log is being replaced.
+      const waits = button.matches(".result button:not([form])") ? ["loading", "watching"].includes(state) : state !== "idle";
       // A choice is sent as its number, which means something only as the very next message.
-      button.disabled = state !== "idle" || button.matches(".choices:has(~ .question) button");
+      button.disabled = waits || button.matches(".choices:has(~ .question) button");
     }
     this.#follow();
   }

@@ -3,6 +3,8 @@
 import secrets
 import sys
 from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
 
 import click
 from rich import box
@@ -11,14 +13,30 @@ from rich.table import Column, Table
 from rich.text import Text as Verbatim
 
 from accounts.principals import principal_named
+from agent import shelf
 from agent.approval import Answer
-from agent.events import ChoicesOffered, Event, Failed, GateAnswered, Heartbeat, Paused, ToolFinished, TurnStarted
+from agent.events import (
+    ChartDrawn,
+    ChoicesOffered,
+    Event,
+    Failed,
+    FileMade,
+    GateAnswered,
+    Heartbeat,
+    Paused,
+    ToolFinished,
+    TurnStarted,
+)
 from agent.gates import Gate
+from agent.messages import Result
 from agent.providers.base import Text, Usage
-from agent.runner import Question, Runner
-from agent.tools.display import result_grid
+from agent.runner import Question
+from agent.tools.display import shown_result, size_in_words
 from agent.wire import Reply
+from blueprints.services import Services
 from models import jsontext
+from records.analysis.labels import heading
+from records.errors import listed, quoted
 from records.grid import Grid
 from records.principal import Principal
 from steward.commands import CHANNEL, domain_option, open_services
@@ -35,7 +53,10 @@ _PREVIEWED_RECORDS = 10
 @click.option("--tenant", metavar="T", help="For an administrator: ask in this tenant.")
 @click.option("--json", "as_json", is_flag=True, help="Print the body that /ai/v1/chat would answer.")
 def ask(question: str, email: str | None, domain: str, tenant: str | None, as_json: bool) -> None:
-    """Ask one question. At a terminal, a change asks for your approval; elsewhere it is not made."""
+    """Ask one question. At a terminal, a change asks for your approval; elsewhere it is not made.
+
+    A file that the answer makes is saved in the current folder, unless --json is given.
+    """
     services, reference = open_services(), secrets.token_hex(4)
     with services.database.write() as session:
         principal = principal_named(session, domain, email, tenant)
@@ -46,12 +67,13 @@ def ask(question: str, email: str | None, domain: str, tenant: str | None, as_js
         if reply.error:
             raise click.ClickException(reply.error)
     else:
-        _Terminal(services.runner, principal, reference).follow(events)
+        _Terminal(services, principal, reference).follow(events)
 
 
 class _Terminal:
-    def __init__(self, runner: Runner, principal: Principal, reference: str) -> None:
-        self._runner = runner
+    def __init__(self, services: Services, principal: Principal, reference: str) -> None:
+        self._runner = services.runner
+        self._database = services.database
         self._principal = principal
         self._reference = reference
         self._console = Console(width=None if sys.stdout.isatty() else 160)
@@ -73,6 +95,10 @@ class _Terminal:
                     self._session_id = event.session_id
                 case ToolFinished():
                     self._show_result(event)
+                case FileMade():
+                    self._save(event.file)
+                case ChartDrawn(chart):
+                    say("\n".join([chart["description"], *chart["notes"], ""]))
                 case ChoicesOffered():
                     self._offer(event)
                 case Paused():
@@ -84,10 +110,25 @@ class _Terminal:
 
     def _show_result(self, event: ToolFinished) -> None:
         view = self._runner.current_view(self._principal)
-        grid = result_grid(view, event.call, event.result, self._console.width // _CHARACTERS_A_COLUMN)
-        if grid is None:
-            return
-        self._console.print(_one_record(grid) if len(grid.rows) == 1 else _table(grid), "")
+        result = event.result
+        shown = shown_result(view, event.call, result, self._console.width // _CHARACTERS_A_COLUMN)
+        if shown and "query" in result:
+            say(heading(result["reading"]) + ("" if shown.is_figures else f" ({_tally(result)})"))
+        if shown and (grid := shown.grid):
+            self._console.print(_one_record(grid) if len(grid.rows) == 1 else _table(grid), "")
+        for each in result.get("suggestions", ()):
+            if each["near"]:
+                say(f"Nothing matches {quoted(each['value'])}. Near it: {listed(each['near'])}.")
+        for note in result.get("notes", ()):
+            say(note)
+
+    def _save(self, file: Result) -> None:
+        kept, content = shelf.fetch(self._database, self._runner.current_view(self._principal), file["id"])
+        try:
+            path = _write_anew(Path(kept.filename).absolute(), content)
+        except OSError as error:
+            raise click.ClickException(f"Could not save {kept.filename} in this folder: {error.strerror}.") from error
+        say(f"Saved {path} ({size_in_words(kept.size)})")
 
     def _offer(self, event: ChoicesOffered) -> None:
         for number, choice in enumerate(event.choices, 1):
@@ -112,6 +153,29 @@ class _Terminal:
         answer = Answer(gate.session_id, gate.id, approved=click.confirm(prompt))
         events = self._runner.confirm(self._principal, answer, self._reference)
         self.follow(events)
+
+
+def _tally(result: Result) -> str:
+    shown, total = result["count"], result["total"]
+    return f"{shown:,} of {total:,}" if 0 < shown < total else f"{total:,} row{'s' * (total != 1)}"
+
+
+def _write_anew(wanted: Path, content: Iterable[bytes]) -> Path:
+    """Under a numbered name where that one is taken. Half a file is not left behind."""
+    path = wanted
+    for number in count(2):
+        try:
+            path.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            path = wanted.with_stem(f"{wanted.stem} ({number})")
+    try:
+        with path.open("wb") as file:
+            file.writelines(content)
+    except BaseException:
+        path.unlink()
+        raise
+    return path
 
 
 def _one_record(grid: Grid) -> Table:

@@ -1,0 +1,167 @@
+"""A result's buttons. Each runs the stored query again under today's rights; none asks the model or takes the lease."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from tempfile import TemporaryFile
+from typing import Annotated, Any
+
+from flask import Blueprint, Response, current_app, request
+from pydantic import Field
+
+from agent import conversations, shelf
+from agent.failures import explain
+from agent.listening import listen
+from agent.messages import AssistantMessage, Result, ToolCall, ToolMessage
+from agent.tools.display import Shown, charts_for, shown_page
+from agent.tools.shared import query_of
+from blueprints import identity
+from blueprints.exchange import Body, Identifier, correlation_id, download
+from blueprints.pages.forms import read_form
+from blueprints.pages.results import MOST_COLUMNS, Place, file_refusal, fingerprint
+from blueprints.services import services
+from files.exports import Exporter, Format, Order, Part
+from files.output.roles import Kind
+from models import jsontext
+from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError
+from records.query import DEFAULT_LIMIT, Query
+from records.query_json import MAX_SELECTED, read_names
+from records.readings import describe_query
+from records.view import View
+
+_Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+blueprint = Blueprint("result_actions", __name__)
+
+
+class OnResult(Body):
+    session_id: Identifier
+    turn: _Count
+    result_id: Identifier
+    # The fingerprint of the reading that the card shows.
+    reading: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.session_id, self.turn, self.result_id)
+
+
+class More(OnResult):
+    shown: _Count = 0
+    # As JSON: those of the card's table, which further rows must line up with.
+    columns: str = "[]"
+
+
+class Charting(OnResult):
+    kind: Kind
+
+
+class Exporting(OnResult):
+    format: Format
+
+
+@blueprint.post("/chat/results/more")
+def more() -> str:
+    view, form = identity.view(), read_form(More)
+    query = _stored(view, form)[1].query
+    reading = describe_query(view, query)
+    # Rows for other dates cannot follow those in the table, and a lone record is not shown in one.
+    has_moved = fingerprint(reading) != form.reading
+    kept = 0 if has_moved or form.shown < 2 else form.shown
+    page = view.run(replace(query.whole(), offset=query.offset + kept, limit=max(query.limit, DEFAULT_LIMIT)))
+    names = read_names("columns", form.columns, MAX_SELECTED) if kept and page.items else ()
+    if any(name not in page.items[0] for name in names):
+        raise ConflictError("The fields have changed since this was shown. Ask again.")
+    result = {"reading": reading, "items": page.items, "count": kept + len(page.items), "total": page.total}
+    shown = shown_page(view, query, result, MOST_COLUMNS, names)
+    # It no longer shows only the "first 5".
+    heading = describe_query(view, replace(query.whole(), offset=query.offset))
+    return str(_macros().more_rows(form.place, heading, shown, kept, has_moved))
+
+
+@blueprint.post("/chat/results/chart")
+def chart() -> str:
+    view, form = identity.view(), read_form(Charting)
+    call, shown = _stored(view, form)
+    parts = charts_for(view, call, shown)
+    if form.kind not in parts:
+        raise InvalidError(f"This result cannot be shown as a {form.kind} chart.")
+    drawn, _ = Exporter(view).chart(parts[form.kind])
+    return str(_macros().drawn(form.place, jsontext.plain(drawn), list(parts), _moved(view, shown.query, form)))
+
+
+@blueprint.post("/chat/results/export")
+def export() -> Response:
+    """Answers with the file's line in the card. Spaces come first, so that no proxy gives up on a slow one."""
+    view, form = identity.view(), read_form(Exporting)
+    query = _stored(view, form)[1].query
+    moved, macros, reference = _moved(view, query, form), _macros(), correlation_id()
+    database, font, abandoned = services().database, services().runner.font, threading.Event()
+
+    def stop_if_abandoned() -> None:
+        if abandoned.is_set():
+            raise ConflictError("This was stopped.")
+
+    def make() -> Iterator[str]:
+        with TemporaryFile() as file:
+            made = Exporter(view, font, stop_if_abandoned).write(Order(form.format, [Part(query)]), file)
+            stop_if_abandoned()
+            kept = shelf.keep(database, view, form.session_id, made.filename, made.mime_type, file)
+        yield macros.exported(form.place, kept, made, moved)
+
+    def answer() -> Iterator[str]:
+        try:
+            with closing(listen(make, abandoned, "export")) as pieces:
+                yield from (piece or " " for piece in pieces)
+        except Exception as error:  # noqa: BLE001 - too late for a status code, so the card says it
+            yield macros.refusal(explain(error, reference))
+
+    return Response(answer(), mimetype="text/html", headers={"X-Accel-Buffering": "no"})
+
+
+@blueprint.get("/chat/files/<file_id>")
+def file(file_id: str) -> Response | str:
+    """A card asks through htmx first, so that it can say why a file is no longer to be had."""
+    try:
+        kept, content = shelf.fetch(services().database, identity.view(), file_id)
+    except NotFoundError as error:
+        raise NotFoundError(file_refusal(error)) from error
+    if "HX-Request" in request.headers:
+        return str(_macros().start_download(kept.id))
+    return download(content, kept.filename, kept.mime_type, kept.size)
+
+
+def _macros() -> Any:
+    return current_app.jinja_env.get_template("chat/results.html").module
+
+
+def _stored(view: View, form: OnResult) -> tuple[ToolCall, Shown]:
+    call, result = _finished_call(view, form)
+    query = query_of(view, call, result)
+    if query is None:
+        raise NotFoundError("This result can no longer be run. Ask again.")
+    return call, Shown(query, result, None)
+
+
+def _finished_call(view: View, form: OnResult) -> tuple[ToolCall, Result]:
+    with services().database.read() as session:
+        conversation = conversations.own_conversation(session, view.principal, form.session_id)
+        entries = conversations.recent_entries(session, conversation, conversation.turn_count - form.turn + 1)
+        withheld = conversations.withheld_through(conversation, entries, view)
+    calls: dict[str, ToolCall] = {}
+    for entry in entries:
+        match entry.message:
+            case AssistantMessage(calls=made):
+                calls |= {call.id: call for call in made}
+            case ToolMessage(call_id=form.result_id, result=result):
+                if entry.id <= withheld:
+                    raise DeniedError(conversations.WITHHELD)
+                return calls[form.result_id], result
+    raise NotFoundError("This result is no longer in the conversation. Ask again.")
+
+
+def _moved(view: View, query: Query, form: OnResult) -> str:
+    """What the query means today, where that is not what the card says."""
+    reading = describe_query(view, query)
+    return reading if form.reading and fingerprint(reading) != form.reading else ""

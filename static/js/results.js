@@ -1,0 +1,77 @@
+// The buttons of a result's card. The server answers each with the parts of the card that change.
+
+import "./chart.js";
+
+const copyOf = (name) => document.getElementById(`chat-${name}`).content.cloneNode(true);
+
+export function mountResults(log) {
+  // The slots that await an answer. A slow export has its own, and so holds up no other button.
+  const awaited = new WeakSet();
+  const slotOf = (control) => control.closest(".result") && log.querySelector(control.getAttribute("hx-target"));
+
+  log.addEventListener("htmx:config:request", (event) => {
+    const control = event.target;
+    const slot = slotOf(control);
+    if (!slot) return;
+    control.closest("[popover]")?.hidePopover();
+    if (awaited.has(slot) || putChartAway(control)) return event.preventDefault();
+    awaited.add(slot);
+    const exporting = slot.matches(".result-export");
+    slot.replaceChildren(...(exporting ? [copyOf("exporting")] : []));
+    if (exporting) event.detail.ctx.request.timeout = 0;
+    const card = control.closest(".result");
+    const hadFocus = control === document.activeElement;
+    // On the document, since the answer may take the control out of the page.
+    const finish = ({ detail: { ctx } }) => {
+      if (ctx !== event.detail.ctx) return;
+      document.removeEventListener("htmx:finally:request", finish);
+      awaited.delete(slot);
+      if (ctx.text === undefined) slot.replaceChildren(copyOf("unreachable"));
+      settle(card, slot, control, hadFocus, ctx.response?.status === 200);
+    };
+    document.addEventListener("htmx:finally:request", finish);
+  });
+
+  // A popover's events do not bubble.
+  log.addEventListener("beforetoggle", (event) => event.target.matches(".formats") && placeMenu(event.target), true);
+  log.parentElement.addEventListener("scroll", () => {
+    const menu = log.querySelector(".formats:popover-open");
+    if (menu) placeMenu(menu);
+  });
+}
+
+function putChartAway(control) {
+  if (!control.matches("[data-charts][aria-expanded=true]")) return false;
+  control.closest(".result").querySelector(".result-chart").replaceChildren();
+  control.ariaExpanded = "false";
+  return true;
+}
+
+function settle(card, slot, control, hadFocus, succeeded) {
+  const starter = slot.querySelector("[data-starts]");
+  starter?.click();
+  starter?.remove();
+  const chart = card.querySelector(".chart");
+  card.querySelector("[data-charts]")?.setAttribute("aria-expanded", Boolean(chart));
+  const action = control.getAttribute("hx-post")?.split("/").at(-1);
+  const rows = card.querySelector(".rows");
+  if (succeeded && action === "chart") chart?.scrollIntoView({ block: "nearest" });
+  if (succeeded && action === "more") {
+    const added = rows?.querySelector("tbody + tbody:last-child");
+    // The last row that was there stays in sight, below the header.
+    if (added) rows.scrollTop = added.offsetTop - 2 * added.rows[0].offsetHeight;
+    document.getElementById("chat-announcer").textContent = card.querySelector("figcaption").innerText;
+  }
+  if (hadFocus && document.activeElement === document.body) {
+    const successor = card.querySelector(action === "chart" ? ".kinds [aria-pressed=true]" : ".result-more button");
+    (successor ?? rows)?.focus({ preventScroll: true });
+  }
+}
+
+// Below its button where there is room, and otherwise above.
+function placeMenu(menu) {
+  const ROOM = 170;
+  const { top, right, bottom } = menu.previousElementSibling.getBoundingClientRect();
+  const [above, below] = bottom + ROOM < innerHeight ? [`${bottom + 4}px`, "auto"] : ["auto", `${innerHeight - top + 4}px`];
+  menu.style.inset = `${above} ${innerWidth - right}px ${below} auto`;
+}
