@@ -33,8 +33,7 @@ def customer_count(rows: int) -> int:
 
 
 def write_csv(folder: Path, rows: int) -> list[Path]:
-    customers = ((number, f"Account {number}") for number in range(1, customer_count(rows) + 1))
-    tables = {"customers.csv": (("customer_id", "name"), customers), "orders.csv": (COLUMNS, _orders(rows))}
+    tables = {"customers.csv": (("customer_id", "name"), _customers(rows)), "orders.csv": (COLUMNS, _orders(rows))}
     for name, (header, records) in tables.items():
         with (folder / name).open("w", newline="") as file:
             writer = csv.writer(file)
@@ -44,7 +43,7 @@ def write_csv(folder: Path, rows: int) -> list[Path]:
 
 
 def write_sqlite(path: Path, rows: int) -> None:
-    """`orders` has the indexes that Steward makes; `tuned` also has one made for the timed query."""
+    """`orders` has the indexes that an import makes; `tuned` also has one made for the timed query."""
     with closing(sqlite3.connect(path)) as connection, connection:
         for table in ("orders", "tuned"):
             connection.execute(
@@ -52,9 +51,15 @@ def write_sqlite(path: Path, rows: int) -> None:
                 " amount REAL, cost REAL, placed TEXT, tracking_code TEXT)"
             )
             connection.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?, ?)", _orders(rows))
+        connection.execute("CREATE TABLE customers (customer_id INTEGER PRIMARY KEY, name TEXT)")
+        connection.executemany("INSERT INTO customers VALUES (?, ?)", _customers(rows))
         connection.execute("CREATE INDEX by_customer ON orders (customer_id)")
         connection.execute("CREATE INDEX by_city ON tuned (city, amount)")
         connection.execute("ANALYZE")
+
+
+def _customers(rows: int) -> Iterator[tuple[int, str]]:
+    return ((number, f"Account {number}") for number in range(1, customer_count(rows) + 1))
 
 
 def _orders(rows: int) -> Iterator[tuple[object, ...]]:

@@ -100,15 +100,17 @@ def time_demo(folder: Path) -> None:
         )
 
 
-def time_orders(folder: Path, rows: int, datasette: str | None) -> None:
-    heading(f"{rows:,} orders")
-    home, files = folder / "home", data.write_csv(folder, rows)
-    started = time.perf_counter()
-    run(home, "import", *files, **ISOLATED)
-    report("`steward import`, once", (time.perf_counter() - started) * 1000)
+def add_clerk(home: Path, folder: Path) -> None:
     (folder / "policy.json").write_text(json.dumps(data.POLICY))
     run(home, "apply", folder / "policy.json", **ISOLATED)
     run(home, "user", "add", CLERK, "--role", "clerk", "--password-stdin", stdin=PASSWORD, **ISOLATED)
+
+
+def time_orders(folder: Path, rows: int, datasette: str | None) -> None:
+    heading(f"{rows:,} orders")
+    home, files = folder / "home", data.write_csv(folder, rows)
+    run(home, "import", *files, **ISOLATED)
+    add_clerk(home, folder)
     with ExitStack() as stack:
         address, _ = stack.enter_context(running(home, "serve", **ISOLATED))
         peer = stack.enter_context(running_datasette(datasette, folder, rows)) if datasette else None
@@ -149,7 +151,7 @@ def time_tools(client: Client, peer: Client | None, rows: int) -> None:
     )
     customers = list(range(1, data.customer_count(rows) + 1))
     compare_pages("Tool: a sorted page with its total, by a reference", "orders", "customer_id", customers)
-    compare_pages("The same by city, Datasette with no index for it", "orders", "city", data.CITIES)
+    compare_pages("The same by city, Datasette as it comes", "orders", "city", data.CITIES)
     compare_pages("The same by city, Datasette indexed by hand", "tuned", "city", data.CITIES)
     amounts = count(10_000)
     report("Tool: an update", *medians(lambda: call("update_orders", uuid=draw.choice(uuids), amount=next(amounts))))
@@ -175,7 +177,6 @@ def time_turns(client: Client, rows: int) -> None:
         "Turn, JSON: a city that is looked up", *medians(lambda: turn(client, named.format(draw.choice(data.CITIES))))
     )
     report("Turn and approval: an update", *medians(change))
-    report("Page: the record list", *medians(lambda: client.get("/records/orders")))
 
 
 @contextmanager
