@@ -59,6 +59,8 @@ class Charting(OnResult):
 
 class Exporting(OnResult):
     format: Format
+    # The chart that the card shows, which a report then shows too.
+    drawn: Kind | None = None
 
 
 @blueprint.post("/chat/results/more")
@@ -95,8 +97,10 @@ def chart() -> str:
 def export() -> Response:
     """Answers with the file's line in the card. Spaces come first, so that no proxy gives up on a slow one."""
     view, form = identity.view(), read_form(Exporting)
-    query = _stored(view, form)[1].query
-    moved, macros, reference = _moved(view, query, form), _macros(), correlation_id()
+    call, shown = _stored(view, form)
+    charted = charts_for(view, call, shown).get(form.drawn) if form.drawn and form.format == "pdf" else None
+    order = Order(form.format, [charted or Part(shown.query)])
+    moved, macros, reference = _moved(view, shown.query, form), _macros(), correlation_id()
     database, font, abandoned = services().database, services().runner.font, threading.Event()
 
     def stop_if_abandoned() -> None:
@@ -105,7 +109,7 @@ def export() -> Response:
 
     def make() -> Iterator[str]:
         with TemporaryFile() as file:
-            made = Exporter(view, font, stop_if_abandoned).write(Order(form.format, [Part(query)]), file)
+            made = Exporter(view, font, stop_if_abandoned).write(order, file)
             stop_if_abandoned()
             kept = shelf.keep(database, view, form.session_id, made.filename, made.mime_type, file)
         yield macros.exported(form.place, kept, made, moved)

@@ -3,6 +3,7 @@ import threading
 import pytest
 from openpyxl import load_workbook
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from files.exports import Exporter
 from tests.support.model import call, say
@@ -97,6 +98,7 @@ def test_a_chart_follows_its_switch_and_the_scheme_and_leaves_nothing_behind(mod
         tab.button("Pie").click()
     expect(tab.button("Pie")).to_have_attribute("aria-pressed", "true")
     assert (drawn(tab, "config.type"), tab.page.evaluate(INSTANCES)) == ("pie", 1)
+    assert "Shares are of" in PdfReader(exported(tab, "PDF").path()).pages[0].extract_text()
     tab.reload()
     assert drawn(tab, "config.type") == "bar"
     tab.page.emulate_media(color_scheme="dark")

@@ -1,11 +1,13 @@
 """Result cards, and their buttons."""
 
 import copy
+import io
 import json
 import re
 from html import unescape
 
 import pytest
+from pypdf import PdfReader
 
 from tests.blueprints.pages.visiting import HTMX, Chat, rows, words
 from tests.support.model import call, say
@@ -22,19 +24,19 @@ class Card:
         self.chat = Chat(person)
         self.html = self.chat.send(message)
         self.fields, self.buttons = {}, {}
-        self._note(self.html)
+        self.note(self.html)
 
     def press(self, label, status=200, client=None, **instead):
         path, values = self.buttons[label]
         with (client or self.chat.client).post(path, data=self.fields | values | instead, headers=HTMX) as response:
             assert response.status_code == status, response.text
-            self._note(response.text)
+            self.note(response.text)
             return response.text
 
     def download(self, html):
         return self.chat.client.get(re.search(r'href="(/chat/files/[^"]+)"', html)[1])
 
-    def _note(self, html):
+    def note(self, html):
         self.fields |= dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', html))
         found = re.findall(r"""hx-post="(/chat/results/\w+)"[^']*hx-vals='([^']*)'>(.*?)</button>""", html, re.DOTALL)
         self.buttons |= {words(label): (path, json.loads(values)) for path, values, label in found}
@@ -144,6 +146,9 @@ def test_another_kind_keeps_what_a_chart_was_asked_to_show(model, shop):
     card = Card(model, shop.admin, "render_chart", query=query, y=["sum_cost"], title="Costs")
     chart = chart_in(card.press("Pie"))
     assert (chart["kind"], chart["title"], chart["series"][0]["points"][0]["y"]) == ("pie", "Costs", 94)
+    made = card.press("PDF")
+    assert "As of today" not in made
+    assert "Shares are of 164.00" in PdfReader(io.BytesIO(card.download(made).data)).pages[0].extract_text()
 
 
 def test_buttons_are_the_owners_and_end_when_access_narrows(model, shop):
@@ -169,7 +174,7 @@ def test_buttons_work_on_an_old_result_and_leave_a_gate_waiting(model, shop):
     model.will(call("delete_ticket", {"uuid": shop.tickets[0]["uuid"]}), call("search_ticket", {}), say("Gone."))
     card.chat.send("delete it")
     assert "Nordlys,260.50" in card.download(card.press("CSV")).text
-    card._note(resumed := card.chat.decide(True))
+    card.note(resumed := card.chat.decide(True))
     assert "Deleted ticket" in words(resumed)
     assert "Lost badge" in card.download(card.press("CSV")).text
 
