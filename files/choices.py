@@ -12,8 +12,14 @@ from records.names import snake_case
 
 NotationName = Literal["point", "comma", "dmy", "mdy"]
 Refresh = Literal["append", "update", "replace"]
-RowNumber = Annotated[int, Field(ge=1, le=1_000_000)]
+# 0 where no row names the columns.
+RowNumber = Annotated[int, Field(ge=0, le=1_000_000)]
 Words = Annotated[Text, StringConstraints(max_length=1000)]
+
+Encoding = Literal[
+    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac_roman",
+    "cp932", "gb18030", "cp950", "cp949",
+]  # fmt: skip
 
 NOTATIONS: dict[NotationName, Notation] = dict(zip(("point", "comma", "dmy", "mdy"), (*NUMBERS, *MOMENTS), strict=True))
 
@@ -55,6 +61,8 @@ class Options(Strict):
     replace: bool = False
     skip: tuple[Words, ...] = ()
     header_row: RowNumber | None = None
+    # Of CSV files that are not Unicode.
+    encoding: Encoding | None = None
     # For times that name no zone; by default the importer's.
     timezone: Words | None = None
     decimal: Literal["point", "comma"] | None = None

@@ -124,6 +124,16 @@ class Evidence:
         notation = self._notation(NUMBERS if field.is_number else MOMENTS, field.name)
         return replace(column, notation=self._if_needed(notation))
 
+    def into(self, field: Field, *, is_key: bool) -> Column:
+        """For a field that exists. In a key, 007 and 7 may be two records, and one must not become the other."""
+        column = self.read_as(field)
+        if field.is_number and (spot := self.profile.padded) and (is_key or naming.is_code(self.name)):
+            raise InvalidError(
+                f"{self._place(spot.row)}: {field.name} holds numbers, so {quoted(spot.text)} would lose its zeros. "
+                "Change the field to text, or take the zeros out."
+            )
+        return column
+
     def notes(self, column: Column, *, is_inferred: bool) -> Iterator[str]:
         """Whatever about the reading of this column might surprise."""
         profile, header = self.profile, quoted(self.header or self.name)
@@ -135,6 +145,8 @@ class Evidence:
                 yield f"The dates in {header} were read {'day' if column.notation.order == 'dmy' else 'month'} first."
             if profile.has_short_years:
                 yield f"Years of two digits in {header} were read as 1970 to 2039."
+        if column.type in NUMBER_TYPES and profile.padded:
+            yield f"{header} holds numbers, so leading zeros were dropped, as from {quoted(profile.padded.text)}."
         if is_inferred and column.type in NUMBER_TYPES and naming.is_moment(self.name):
             yield f"{header} holds numbers, and was loaded as numbers. If they are dates, save them as 2026-03-15."
         if column.type not in TEXT_TYPES:
@@ -180,6 +192,8 @@ class Evidence:
         notation = self.profile.notations[0]
         if self.in_database and (question := self._question(self.profile.notations)):
             return question
+        if (extreme := self.profile.extreme) and self.profile.has_times:
+            return f"{quoted(extreme)} is at the end of the calendar, where no time can be stored"
         if isinstance(notation, Moments) or (self.declared == "float" and self.profile.kinds == {"number"}):
             return None
         if len(currencies := self._currencies()) > 1:

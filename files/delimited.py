@@ -22,13 +22,15 @@ LONGEST_CELL = 1_000_000
 
 _DELIMITERS = ",;\t|"
 # The first that can decode a file is taken: by the look of its text alone, "€6" in UTF-8 passes for Windows-1252.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+_UNICODE = ("utf_8", "utf_32", "utf_16")
 _SAMPLE_BYTES = 2**17
 _ENCODING_BYTES = 2**22
 _BOTTOM_BYTES = 2**13
 _STRIDE = 32
 _LAST_HEADER = 10_000
 _DECIMAL_COMMA = re.compile(r"[^,]*|[^\d,]{0,4}\d[\d. ]*,\d+[^\d,]{0,4}")
+# How programs keep Excel from dropping the zeros of 02134.
+_GUARDED = re.compile(r'\A="([^"]*)"\Z')
 _BLOCK_CHARACTERS = 2**17
 
 csv.field_size_limit(LONGEST_CELL)
@@ -36,10 +38,11 @@ csv.field_size_limit(LONGEST_CELL)
 Row = list[str]
 
 
-def read_delimited(path: Path, name: str, header_rows: HeaderRows) -> Sheet:
+def read_delimited(path: Path, name: str, header_rows: HeaderRows, legacy: str | None) -> Sheet:
+    """`legacy` is its encoding if it is not Unicode."""
     title = PurePath(name).stem
     chosen = chosen_row(header_rows, title)
-    file = _File(path, name, _encoding(path, name))
+    file = _File(path, name, _encoding(path, name, legacy or "cp1252"))
     with path.open(encoding=file.encoding, errors="replace", newline="") as text:
         sample = text.read(_SAMPLE_BYTES).removeprefix("\ufeff")
     # Excel's own way to declare the separator, on a line above the header.
@@ -54,14 +57,14 @@ def read_delimited(path: Path, name: str, header_rows: HeaderRows) -> Sheet:
     headers = column_names(name, layout.header.cells)
     if not has_records(layout, top):
         raise InvalidError(f"{name} has a header and no rows.")
-    guess = f"{name} is not UTF-8, and was read as Windows-1252. If its letters look wrong, save it as UTF-8."
+    guess = f"{name} is not UTF-8, and was read as Windows-1252. If its letters look wrong, name its encoding."
     return Sheet(
         name=name,
         title=title,
         headers=headers,
         blocks=partial(file.blocks, layout),
         favours_point=file.delimiter == ",",
-        notes=((guess,) if file.encoding == "cp1252" else ()) + layout.notes,
+        notes=((guess,) if file.encoding == "cp1252" and not legacy else ()) + layout.notes,
     )
 
 
@@ -69,17 +72,18 @@ def _lines(numbered: Iterable[tuple[int, Row]]) -> Iterator[Line]:
     return (Line(number, [cell.strip() for cell in row]) for number, row in numbered if "".join(row).strip())
 
 
-def _encoding(path: Path, name: str) -> str:
+def _encoding(path: Path, name: str, legacy: str) -> str:
     with path.open("rb") as file:
         # Only a stretch that is more than ASCII can tell, and decoding a whole file would take gigabytes.
         stretches = iter(partial(file.read, _ENCODING_BYTES), b"")
         sample = next((each for each in stretches if not each.isascii()), b" ") + file.readline(_ENCODING_BYTES)
+    encodings = [*_UNICODE, legacy]
     matches = from_bytes(
-        sample + bytes(-len(sample) % 4), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        sample + bytes(-len(sample) % 4), cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
     )
     if not matches:
-        raise InvalidError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+        raise InvalidError(f"{name} is not text in UTF-8, UTF-16 or {legacy}. Name its encoding, or save it as UTF-8.")
+    return min((match.encoding for match in matches), key=encodings.index)
 
 
 def _padding(delimiter: str) -> re.Pattern[str]:
@@ -92,7 +96,7 @@ def _delimiter(sample: str, chosen: int | None) -> str:
     best = max(_DELIMITERS, key=lambda each: _fit(widths[each], is_header_first=chosen is not None))
     # A file of one column has no delimiter, so nothing made its writer put quotes around a comma.
     are_amounts = best == "," and all(map(_DECIMAL_COMMA.fullmatch, sample.splitlines()[:SAMPLE_ROWS]))
-    if widths[best][:1] == [1] and (chosen or are_amounts):
+    if widths[best][:1] == [1] and (chosen is not None or are_amounts):
         return next((each for each in _DELIMITERS if set(widths[each]) == {1}), best)
     return best
 
@@ -245,7 +249,8 @@ def _are_records(columns: Sequence[Sequence[str]], layout: Layout) -> bool:
 
 
 def _columns(rows: Sequence[Row]) -> list[list[str]]:
-    return [list(map(str.strip, column)) for column in zip(*rows, strict=True)]
+    columns = [list(map(str.strip, column)) for column in zip(*rows, strict=True)]
+    return [[_GUARDED.sub(r"\1", cell) for cell in each] if '="' in "".join(each) else each for each in columns]
 
 
 def _explained(error: csv.Error) -> str:

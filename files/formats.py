@@ -25,7 +25,9 @@ _UNSUPPORTED = {
 }
 
 
-def read_sheets(path: Path, name: str, header_rows: HeaderRows = MappingProxyType({})) -> list[Sheet]:
+def read_sheets(
+    path: Path, name: str, header_rows: HeaderRows = MappingProxyType({}), encoding: str | None = None
+) -> list[Sheet]:
     """`name` is what the person calls the file, which for an upload is not where it lies.
 
     Contents count for more than the suffix: many a program's ".xls" is text. JSON and databases have no header row.
@@ -59,4 +61,4 @@ def read_sheets(path: Path, name: str, header_rows: HeaderRows = MappingProxyTyp
         return read_json(path, name)
     from files.delimited import read_delimited
 
-    return [read_delimited(path, name, header_rows)]
+    return [read_delimited(path, name, header_rows, encoding)]

@@ -85,6 +85,12 @@ def column_names(name: str, cells: Sequence[str]) -> list[str]:
 
 def find_layout(name: str, top: Sequence[Line], bottom: Sequence[Line], chosen: int | None) -> Layout:
     """`top` and `bottom` are the first and last lines; `top` goes on past a `chosen` header. No record may follow."""
+    if chosen == 0:
+        names = [f"Column {number}" for number in range(1, max(len(line.cells) for line in top) + 1)]
+        start = min(line.start for line in top)
+        return Layout(
+            Line(top[0].number - 1, [""] * start + names[: len(names) - start]), top[0].number - 1, frozenset(), ()
+        )
     place, notes = _chosen(name, top, chosen) if chosen is not None else _found(name, top)
     header = top[place]
     if place == 1:
@@ -205,10 +211,16 @@ def _after_facts(name: str, top: Sequence[Line], first: int) -> int | None:
     for place in range(first + 1, min(len(top), first + _MOST_FACTS)):
         line, widest = top[place], max(len(each.filled) for each in top[first:place])
         is_apart = line.number > top[place - 1].number + 1
-        if is_apart and widest < len(line.filled) and resembles(line, top[place + 1 :]) == "header":
+        below = top[place + 1 :]
+        if not is_apart or widest > len(line.filled) or resembles(line, below) != "header":
+            continue
+        if widest < len(line.filled):
             if widest > 2:
                 raise _undecided(name, top[first], line)
             return place
+        has_record = any(resembles(each, below) != "header" for each in top[first + 1 : place])
+        if not has_record and line.filled != top[first].filled:
+            raise _undecided(name, top[first], line)
     return None
 
 

@@ -42,10 +42,10 @@ class Memory:
         same = (each for each in self._all if each.title == _title(sheet))
         return next((each.choice for each in same if not sheet.headers or each.likeness(sheet) > 0.5), None)
 
-    def by_columns(self, sheet: Sheet) -> SheetChoice | None:
+    def by_columns(self, sheet: Sheet) -> Remembered | None:
         """Only a guess, as two lists of ids and names show, so it is for a preview that a person will look at."""
         enough = (each for each in self._all if len(each.columns) > 2 and not each.choice.skip)
-        return next((each.choice for each in enough if each.likeness(sheet) >= 0.75), None)
+        return next((each for each in enough if each.likeness(sheet) >= 0.75), None)
 
     def columns_of(self, entity: str) -> Mapping[str, ColumnChoice]:
         return next((each.choice.columns for each in self._all if each.choice.entity == entity), {})

@@ -14,6 +14,7 @@ CURRENCY = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₽₩₺₪₴฿]|USD|EUR|GBP|
 ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.ASCII)
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_BRACKETED = re.compile(rf"({CURRENCY.pattern})?[{_SPACES}]*\((.+)\)")
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:cut]: number for number, name in enumerate(_MONTHS.split(), 1) for cut in (3, 4, None)}
 # Not 26-03-15, which may begin with its year, nor 1.2.10, which is a version.
@@ -41,8 +42,11 @@ class Numbers:
         return f"a number with a decimal {'point' if self.mark == '.' else 'comma'}"
 
     def plain(self, text: str) -> str | None:
-        if text.startswith("(") and text.endswith(")"):
-            text = f"-{text[1:-1]}"
+        if text.endswith(")") and (bracketed := _BRACKETED.fullmatch(text)):
+            text = f"-{''.join(bracketed.groups(''))}"
+        elif text.endswith("-") and CURRENCY.fullmatch(text[:-1].rstrip(_SPACES)):
+            # Nothing, in Excel's Accounting format.
+            return "0"
         elif text.endswith("-") and self.mark in text:
             text = f"-{text[:-1]}"
         match = self._pattern.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
@@ -55,7 +59,7 @@ class Numbers:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         group = f"[{',' if self.mark == '.' else '.'}'’{_SPACES}]"
-        currency, space = f"(?:{CURRENCY.pattern})", f"[{_SPACES}]?"
+        currency, space = f"(?:{CURRENCY.pattern})", f"[{_SPACES}]*"
         return re.compile(
             rf"(?P<sign>[+-]?)(?:{currency}{space})?(?P<late_sign>-?)"
             rf"(?P<whole>[1-9]\d{{0,2}}(?P<group>{group})(?:\d{{2,3}}(?P=group))*\d{{3}}|\d{{0,60}})"

@@ -124,7 +124,9 @@ def _fill(plan: Plan, evidence: Evidence, choice: ColumnChoice) -> None:
         plan.notes.append(f"{quoted(header)} was left out: {name} cannot be changed.")
         return
     else:
-        column = evidence.read_as(entity.fields[name])
+        field_ = entity.fields[name]
+        is_key = field_.unique or entity.reference_in(name) is not None or naming.is_key(snake_case(name))
+        column = evidence.into(field_, is_key=is_key)
     if twin := next((each for each in plan.columns.values() if each.name == column.name), None):
         raise InvalidError(f"{evidence.source}: both {quoted(twin.header)} and {quoted(header)} mean {column.name}.")
     plan.columns[evidence.name] = column
@@ -156,4 +158,5 @@ def _header_notes(plan: Plan) -> Iterator[str]:
             yield f"A column {called} was loaded as {name}."
     typed = [column.header for column in columns.values() if column.type not in (*TEXT_TYPES, "boolean")]
     if typed and all(any(notation.plain(header) for notation in (*NUMBERS, *MOMENTS)) for header in typed):
-        yield f"The first row was taken as the header, although {quoted(typed[0])} looks like a value."
+        doubt = f"although {quoted(typed[0])} looks like a value"
+        yield f"The first row was taken as the header, {doubt}. If there is no header, give 0 as its row."

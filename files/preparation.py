@@ -109,6 +109,8 @@ class Preparation:
         if part.plan is None:
             return []
         notes = [*part.plan.notes, *self.findings.notes.get(part.entity, ())]
+        if part.plan.stored is None and (roles := self.loader.readers_of_new(part.entity)):
+            notes.append(f"By their default access, these roles may read all of it: {listed(roles)}.")
         local = [
             quoted(column.header)
             for own, column in part.plan.columns.items()

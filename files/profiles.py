@@ -19,6 +19,7 @@ _LEADING_ZERO = re.compile(r"0(?<![0-9.,]0)")
 _TO_SHAPE = str.maketrans("0123456789\0", "99999999990")
 _FIGURES = re.compile(r"[^\d\s]{0,4} ?\d[\d\s.,:'’/+-]*[^\d\s]{0,4}|\d\d?[ ./-]\w{1,3}[ ./-]\d\d(?: \d\d?:.{2,12})?")
 _LONG_YEAR = re.compile(r"^[^:]*\d{4}")
+_PADDED = re.compile(r"0\d")
 _CODE = re.compile(r"[^\W\d]+[-_ ]?\d+")
 
 
@@ -45,7 +46,10 @@ class Profile:
         # Of numbers: how they are spelled, with 9 for every digit but a leading zero.
         self.shapes: set[str] = set()
         self.has_fractions = False
-        # Of dates.
+        # The first with a zero in front of another digit.
+        self.padded: Spot | None = None
+        # Of dates. One at an end of the calendar stands for "never", and has no time in some zones.
+        self.extreme: datetime | None = None
         self.has_times = self.has_local_times = self.is_respelled = self.has_short_years = False
         # Whether a column that no notation reads is mostly figures all the same.
         self.is_mostly_figures = False
@@ -112,6 +116,8 @@ class Profile:
             self._take_moments([datetime.fromisoformat(each) for each in readings[one] if each])
         else:
             self.shapes |= shapes
+            if self.padded is None and any(map(_PADDED.match, shapes)):
+                self.padded = _first(rows, texts, set(filter(_PADDED.match, values)))
             self.has_fractions = self.has_fractions or re.search(r"[.,]0*[1-9]", lines) is not None
 
     def _take_iso(self, values: Collection[str], lines: str) -> bool:
@@ -123,6 +129,8 @@ class Profile:
 
     def _take_moments(self, moments: Sequence[datetime]) -> None:
         self.has_times = self.has_times or any(each.time() != time.min for each in moments)
+        if not (min(years := {each.year for each in moments}) > 1 and max(years) < 9999):
+            self.extreme = self.extreme or next(each for each in moments if not 1 < each.year < 9999)
         self.has_local_times = self.has_local_times or any(each.tzinfo is None for each in moments)
 
     def _narrow(self, failed: Collection[Notation], rows: Sequence[int], texts: Sequence[str]) -> None:

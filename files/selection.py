@@ -1,5 +1,6 @@
 """Opens the files of an import, and settles what was chosen for each sheet: now, last time, or by default."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -9,9 +10,11 @@ from files.formats import read_sheets
 from files.memory import Memory
 from files.plans import destination, share_in
 from files.sheets import Block, Sheet
-from records.errors import InvalidError, RefusedError, listed, quoted
+from records.errors import InvalidError, RefusedError, UndecidedError, listed, quoted
 from records.names import snake_case
 from records.schema import Entity
+
+_COPY = re.compile(r"(?:v|q|w|wk|week|kw)?\d+|copy|of|final|new|latest|updated?|export|week|wk")
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,12 @@ class Selector:
         return found
 
     def _of_file(self, file: File) -> list[Selected]:
-        rows: dict[str | None, int] = {None: self.options.header_row} if self.options.header_row else {}
-        sheets = _opened(file, rows)
+        rows: dict[str | None, int] = {} if self.options.header_row is None else {None: self.options.header_row}
+        sheets = _opened(file, rows, self.options.encoding)
         selected = [self._of_sheet(sheet, len(sheets)) for sheet in sheets]
-        if chosen := [(each.sheet.title, each.choice.header_row) for each in selected if each.choice.header_row]:
+        if chosen := [(each.sheet.title, row) for each in selected if (row := each.choice.header_row) is not None]:
             rows.update(chosen)
-            sheets = _opened(file, rows)
+            sheets = _opened(file, rows, self.options.encoding)
             selected = [replace(each, sheet=sheet) for each, sheet in zip(selected, sheets, strict=True)]
         return selected
 
@@ -75,7 +78,9 @@ class Selector:
             return Selected(sheet, chosen)
         recalled = self._recalled(sheet, among)
         recalled = recalled and self._yielding(recalled)
-        choice = recalled or SheetChoice(entity=options.entity or self._namesake(sheet))
+        choice = recalled or SheetChoice()
+        if choice.entity is None:
+            choice = choice.model_copy(update={"entity": options.entity or self._namesake(sheet)})
         return Selected(sheet, choice, is_remembered=recalled is not None and self._says_much(sheet, recalled))
 
     def _recalled(self, sheet: Sheet, among: int) -> SheetChoice | None:
@@ -84,7 +89,7 @@ class Selector:
             columns = self.memory.columns_of(destination(sheet, self.options.entity, self.entities))
             return SheetChoice(entity=self.options.entity, columns=dict(columns)) if columns else None
         if self.is_watched:
-            return choice or self.memory.by_columns(sheet)
+            return choice or self._alike(sheet)
         # Unwatched, a file that was named is loaded, and only an option says what becomes of stored records.
         return choice and choice.model_copy(update={"mode": None, "key": None, "skip": choice.skip and among > 1})
 
@@ -96,31 +101,49 @@ class Selector:
             name: each.model_copy(update={"notation": None}) if each.notation in settled else each
             for name, each in recalled.columns.items()
         }
-        header_row = None if options.header_row else recalled.header_row
+        header_row = recalled.header_row if options.header_row is None else None
         return recalled.model_copy(update={"columns": columns, "header_row": header_row})
 
     def _namesake(self, sheet: Sheet) -> str | None:
         """The entity that "orders (2).csv" or "Orders 2026-03-09.csv" is surely meant for."""
-        if not self.is_watched:
+        title = snake_case(sheet.title)
+        if any(each.type == title for each in self.entities.values()):
             return None
-        title = f"_{snake_case(sheet.title)}_"
-        named = [each for each in self.entities.values() if f"_{each.type}_" in title and share_in(each, sheet) > 0.75]
-        is_exact = any(f"_{each.type}_" == title for each in self.entities.values())
-        return named[0].name if len(named) == 1 and not is_exact else None
+        named = (each for each in self.entities.values() if _kind(each.type) == _kind(title) != "")
+        fitting = [each for each in named if share_in(each, sheet) > 0.75 and each.type in title]
+        if fitting and not self.is_watched:
+            raise UndecidedError(
+                f"{sheet.name} looks like a newer copy of {fitting[0].name}, and would be loaded beside it.",
+                f"Say where it goes with --entity {fitting[0].name} or --entity {title}.",
+            )
+        return fitting[0].name if len(fitting) == 1 else None
+
+    def _alike(self, sheet: Sheet) -> SheetChoice | None:
+        """Like columns are read alike. Only a like title says that they go to the same records."""
+        if (found := self.memory.by_columns(sheet)) is None:
+            return None
+        is_same = _kind(snake_case(sheet.title)) in (_kind(found.title), found.choice.entity)
+        return found.choice if is_same else SheetChoice(columns=found.choice.columns)
 
     def _says_much(self, sheet: Sheet, choice: SheetChoice) -> bool:
         usual = SheetChoice(entity=self.options.entity or snake_case(sheet.title))
-        return choice.model_dump() != usual.model_dump()
+        return choice.model_dump() not in (usual.model_dump(), SheetChoice().model_dump())
 
 
-def _opened(file: File, header_rows: Mapping[str | None, int]) -> list[Sheet]:
+def _kind(title: str) -> str:
+    """A title without the words that only tell one copy from another."""
+    return "_".join(word for word in title.split("_") if not _COPY.fullmatch(word))
+
+
+def _opened(file: File, header_rows: Mapping[str | None, int], encoding: str | None) -> list[Sheet]:
     """A file that cannot be read stands as a sheet that says why, so that a preview can show it among the others."""
     try:
-        return read_sheets(file.path, file.name, header_rows)
+        return read_sheets(file.path, file.name, header_rows, encoding)
     except RefusedError as error:
         refusal = error
 
     def blocks() -> Iterator[Block]:
         raise refusal
 
-    return [Sheet(file.name, PurePath(file.name).stem, (), blocks)]
+    is_about_header = bool(header_rows) or isinstance(refusal, UndecidedError)
+    return [Sheet(file.name, PurePath(file.name).stem, (), blocks, has_header_row=is_about_header)]

@@ -7,7 +7,7 @@ from files.choices import SheetChoice
 from files.naming import field_names
 from files.profiles import Profile
 from files.sheets import Block, Sheet
-from files.totals import Closing
+from files.totals import Totals
 from records.errors import InvalidError, listed
 
 Reading = Callable[[Sheet], Iterator[Block]]
@@ -27,10 +27,10 @@ def survey(sheets: Sequence[Sheet], choice: SheetChoice, read: Reading) -> Surve
     """Leaves out a column that has neither a header nor a value, as a trailing delimiter makes."""
     sheets = [_with_blanks(sheet, choice) for sheet in sheets]
     notes = [note for sheet in sheets for note in sheet.notes]
-    profiles, closings = _profiles(sheets, read)
+    profiles, totals = _profiles(sheets, read)
     trimmed = []
-    for sheet, closing in zip(sheets, closings, strict=True):
-        kept, more = closing.trimmed(sheet)
+    for each in totals:
+        kept, more = each.trimmed()
         trimmed.append(kept)
         notes += more
     if trimmed != sheets:
@@ -39,10 +39,10 @@ def survey(sheets: Sequence[Sheet], choice: SheetChoice, read: Reading) -> Surve
     return Survey(trimmed, {name: headers[name] for name in profiles}, profiles, tuple(notes))
 
 
-def _profiles(sheets: Sequence[Sheet], read: Reading) -> tuple[dict[str, Profile], list[Closing]]:
+def _profiles(sheets: Sequence[Sheet], read: Reading) -> tuple[dict[str, Profile], list[Totals]]:
     """With what may be totals in each sheet. In JSON or a database, every row is a record."""
     profiles: dict[str, Profile] = {}
-    closings = [Closing() for _ in sheets]
+    closings = [Totals(sheet) for sheet in sheets]
     for place, sheet in enumerate(sheets):
         names = field_names(sheet.headers)
         own = [profiles.setdefault(name, Profile()) for name in names]

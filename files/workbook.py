@@ -124,7 +124,9 @@ def _sheet(tab: Tab, name: str, title: str, chosen: int | None, is_alone: bool) 
         if tab.fault:
             raise InvalidError(f"{name}: {tab.fault}")
         top = _top(tab, chosen or 0)
-        left_out = tab.left_out or ("it holds only notes" if not (is_alone or chosen) and _is_notes(tab, top) else "")
+        left_out = tab.left_out or (
+            "it holds only notes" if not is_alone and chosen is None and _is_notes(tab, top) else ""
+        )
         if left_out:
             return Sheet(name, title, (), lambda: iter(()), left_out=left_out)
         notes = [f"{name}: {note}" for note in tab.notes]

@@ -12,6 +12,7 @@ from records.change import Change, Origin, Receipt
 from records.dialects import one_of, size_limits
 from records.errors import ConflictError, DeniedError, InvalidError, listed
 from records.integrity import Integrity
+from records.names import in_sentence
 from records.predicates import Predicate
 from records.rows import Guard, decode
 from records.schema import Field, Record
@@ -194,6 +195,8 @@ class Commit:
         if row_filter and row_filter.written in self._visible.fields:
             allowed: Iterable[Any] = self._guard.allowed_values(row_filter)
             return f"{message} Its {row_filter.written} must be one of: {listed(map(str, allowed))}."
+        if row_filter and row_filter.path.steps and (step := row_filter.path.steps[0]).name in self._visible.references:
+            return f"{message} Give it a {in_sentence(step.label)} that you may see."
         return message
 
 

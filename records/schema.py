@@ -14,6 +14,8 @@ from records.names import entity_name, in_sentence, plural, singular, snake_case
 
 MAX_PATH_STEPS = 4
 
+_UNTELLING = re.compile(r"username|(?:^|_)(?:status|state|stage)$")
+
 Operation = Literal["read", "create", "update", "delete"]
 Record = dict[str, Any]
 # What a computed value stands for. A week is the date of its Monday, a month "2026-03", a quarter "2026-Q1",
@@ -192,17 +194,18 @@ def _likely_title(entity: Entity) -> tuple[str, ...]:
     last_word = noun.rpartition("_")[2]
     usual = [
         *((name,) for name in ("name", "full_name", "display_name", f"{noun}_name")),
-        *((name,) for name in (f"{last_word}_name", "company_name", "business_name")),
+        *((name,) for name in (f"{last_word}_name", "company_name", "business_name", "company")),
         ("first_name", "last_name"),
         *((name,) for name in ("title", "subject", f"{noun}_title", f"{noun}_number", "number")),
         (f"{noun}_description",),
+        (noun,),
     ]
     present = [[own[name] for name in names] for names in usual if all(name in own for name in names)]
     if present:
         # One that every record has comes before a likelier name that may be empty.
         best = max(present, key=lambda fields: any(field.required for field in fields))
         return tuple(field.name for field in best)
-    strings = [field for name, field in own.items() if field.type == "string" and "username" not in name]
+    strings = [field for name, field in own.items() if field.type == "string" and not _UNTELLING.search(name)]
     fallbacks = [
         *(field for field in own.values() if field.unique),
         *(field for field in strings if field.required),

@@ -9,6 +9,11 @@ from files.choices import Options, read_options
 
 Json = dict[str, Any]
 
+ENCODINGS = {
+    "": "Western European", "cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish",
+    "cp1255": "Hebrew", "cp1256": "Arabic", "cp1257": "Baltic", "mac_roman": "Western, from an old Mac",
+    "cp932": "Japanese", "gb18030": "Simplified Chinese", "cp950": "Traditional Chinese", "cp949": "Korean",
+}  # fmt: skip
 # The choices in a column's menu that are not a field or a key. No name can be spelled so.
 SKIP, ADD, NO_LINK = ".skip", ".add", ".none"
 
@@ -25,9 +30,8 @@ def chosen(form: MultiDict[str, str], options: Json, preview: Mapping[str, Any])
         for place, column in enumerate(sheet["columns"]):
             columns[column["name"]] = _column(form, f"{position}.{place}", columns.get(column["name"], {}))
         sheets[sheet["name"]] = _filled(choice | {"columns": _filled(columns)})
-    return read_options(
-        _filled(options | {"sheets": sheets, "timezone": form.get("timezone", options.get("timezone"))})
-    )
+    shared = {name: form[name] for name in ("timezone", "encoding") if name in form}
+    return read_options(_filled(options | {"sheets": sheets} | shared))
 
 
 def _column(form: MultiDict[str, str], prefix: str, before: Json) -> Json:
@@ -45,4 +49,4 @@ def _column(form: MultiDict[str, str], prefix: str, before: Json) -> Json:
 
 
 def _filled(values: Json) -> Json:
-    return {name: value for name, value in values.items() if value}
+    return {name: value for name, value in values.items() if value or type(value) is int}

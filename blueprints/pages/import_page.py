@@ -1,6 +1,7 @@
 """/import: files are dropped, previewed, corrected and loaded."""
 
 from functools import partial
+from typing import get_args
 
 from flask import Blueprint, make_response, redirect, render_template, request
 from werkzeug import Response
@@ -9,6 +10,7 @@ from agent.failures import explain
 from blueprints import identity
 from blueprints.exchange import correlation_id
 from blueprints.pages import import_choices
+from blueprints.pages.schemas.fields import TYPE_NAMES
 from blueprints.pages.shell import render_page
 from blueprints.services import services
 from blueprints.uploading import uploaded_files
@@ -17,6 +19,7 @@ from files.formats import MAX_MEGABYTES
 from files.jobs import Job
 from files.uploads import Uploads
 from models.imports import Upload
+from records.document import FieldType
 from records.errors import InvalidError
 
 blueprint = Blueprint("import_page", __name__, url_prefix="/import")
@@ -89,6 +92,7 @@ def _shown(uploads: Uploads, id_: str, refusal: str = "") -> Response:
         "is_silent": uploads.is_silent(found),
         "refusal": refusal or found.state.get("error"),
         "entities": view.shape.entities,
+        "types": {name: TYPE_NAMES[name] for name in get_args(FieldType)},
         "special": import_choices,
     }
     if "HX-Request" not in request.headers:

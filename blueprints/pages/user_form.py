@@ -35,6 +35,12 @@ class Role:
     # Each attribute that its rows are filtered by, with the entities concerned.
     needs: Mapping[str, list[Entity]]
 
+    def attribute_meant(self, typed: str) -> str:
+        """Rules spell Region as region, and must find it."""
+        if typed in self.needs:
+            return typed
+        return next((name for name in self.needs if snake_case(name) == snake_case(typed)), snake_case(typed) or typed)
+
     def unmet(self, attributes: Mapping[str, Any]) -> dict[str, list[Entity]]:
         return {name: entities for name, entities in self.needs.items() if not any(values_of(attributes.get(name)))}
 
@@ -67,9 +73,8 @@ class UserForm:
             attributes=tuple((name.strip(), text) for name, text in rows if name.strip() or text.strip()),
         )
 
-    @property
-    def given(self) -> dict[str, list[str]]:
-        return {name: _lines(text) for name, text in self.attributes}
+    def given(self, role: Role) -> dict[str, list[str]]:
+        return {role.attribute_meant(name): _lines(text) for name, text in self.attributes}
 
     def role_among(self, roles: Mapping[str, Role]) -> Role:
         """Pages show `sales_rep` as "Sales rep", so that is no new role."""
@@ -78,17 +83,18 @@ class UserForm:
         return roles.get(name) or next(alike, Role(name, name == DOMAIN_ADMIN, {}))
 
     def details(self, roles: Mapping[str, Role], stored: Mapping[str, Any]) -> Details:
-        role = self.role_among(roles).name
-        if not role:
+        role = self.role_among(roles)
+        if not role.name:
             raise InvalidError("Choose a role, or name a new one.")
         if not self.role:
             read_form(_NewRole)
-        return Details(self.full_name, role, self.tenant, self.timezone, self._attributes(stored))
+        return Details(self.full_name, role.name, self.tenant, self.timezone, self._attributes(stored, role))
 
-    def _attributes(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+    def _attributes(self, stored: Mapping[str, Any], role: Role) -> dict[str, Any]:
         """What was not retyped stays as it is stored, which may be a number, a boolean or a list of one."""
         attributes: dict[str, Any] = {}
-        for name, text in self.attributes:
+        for typed, text in self.attributes:
+            name = typed if typed in stored else role.attribute_meant(typed)
             lines, before = _lines(text), stored.get(name)
             if not name:
                 raise InvalidError(f"The value {quoted(lines[0])} needs the name of an attribute, such as region.")

@@ -59,7 +59,8 @@ class End:
         # Further right, territory_id in employee_territories is more likely to be another entity's key.
         nouns = self.nouns if self.is_first else self.nouns[:1]
         spellings = (f"{noun}{gap}{word}" for noun in nouns for word in KEY_WORDS for gap in ("_", ""))
-        return self.name in ("id", SOURCE_UUID) or self.name in spellings
+        is_namesake = self.is_first and self.name == self.nouns[0] and self.type == "integer"
+        return is_namesake or self.name in ("id", SOURCE_UUID) or self.name in spellings
 
     @cached_property
     def looks_like_key(self) -> bool:

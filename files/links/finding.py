@@ -225,5 +225,10 @@ def _may_be_unique(end: End) -> bool:
 
 
 def _may_meet(holder: End, key: End) -> bool:
+    # orders_2025 and orders_2026 are of one kind, however many ids they share.
+    if holder.entity != key.entity and holder.nouns[0] == key.nouns[0]:
+        return False
+    if not holder.is_new and holder.is_own_key:
+        return False
     # An app in another namespace is not this import's to change.
     return holder.is_new or (key.is_new and namespace_of(holder.entity) == namespace_of(key.entity))

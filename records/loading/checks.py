@@ -118,7 +118,8 @@ class Checks:
                 raise ConflictError(
                     f"{listed(each.name for each in self._stage.sources)} would take away {self._visible.noun(2)} that "
                     f"{source.noun(2) if known else 'other records'} refer to. "
-                    "Keep those rows, use --key so that records keep their identity, or replace both together."
+                    f"Keep those rows, {'' if self._mode.key else 'use --key so that records keep their identity, '}"
+                    "or import both together."
                 )
 
     def references(self, proven: Collection[str]) -> list[Dangling]:

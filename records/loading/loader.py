@@ -24,7 +24,8 @@ from records.loading.matching import Matching
 from records.loading.publishing import Loaded, Publication
 from records.loading.rights import Mode, check_rights
 from records.loading.staging import Source, Stage
-from records.principal import Principal
+from records.names import namespace_of
+from records.principal import DOMAIN_ADMIN, Principal
 from records.rows import Guard
 from records.schema import Entity
 from records.store import apply_document, merged_schemas
@@ -69,6 +70,11 @@ class Loader:
         # The stored entities that the principal sees, and for an administrator their schemas.
         self.entities: Mapping[str, Entity] = self._guard.shape.entities
         self.schemas = {name: self._guard.catalog.schemas[name] for name in self.entities if principal.is_admin}
+
+    def readers_of_new(self, entity: str) -> list[str]:
+        """The roles whose default access will open a new entity to them."""
+        policies = (each for each in self._guard.catalog.policies if each.namespace == namespace_of(entity))
+        return [each.role for each in policies if each.default_access != "none" and each.role != DOMAIN_ADMIN]
 
     def define(self, schema: SchemaDocument) -> None:
         """Has `publishing` add or update a schema."""

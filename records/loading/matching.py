@@ -10,6 +10,7 @@ from records.dialects import is_sqlite
 from records.loading.staging import Stage
 from records.predicates import Predicate
 from records.rows import Guard
+from records.values import coerce
 
 Assignments = dict[str, sa.ColumnElement[Any]]
 
@@ -22,6 +23,9 @@ class Matching:
         self.visible = guard.entity(stage.entity.name)
         self.storage = storage = guard.catalog.storage(stage.entity.name)
         self.start = starting_values(guard, storage)
+        # The file says when its rows were made, and where it does not, today would be an invention.
+        for name in {"created_at", "updated_at"} & {*stage.fields} & {*self.start}:
+            self.start[name] = coerce(storage.entity.fields[name], storage.entity.fields[name].default, guard.now)
         # In a preview, the stage may have fields that the entity has yet to get.
         self.fields = [name for name in stage.fields if name in storage.entity.fields]
         # Conditions on the entity's table.

@@ -40,7 +40,12 @@ if TYPE_CHECKING:
 @click.option("--replace", is_flag=True, help="Remove the records that are not in the file.")
 @click.option("--preview", is_flag=True, help="Show what would be loaded, changed and removed, and save nothing.")
 @click.option("--skip", metavar="SHEET", multiple=True, help="Leave out a workbook's sheet or a database's table.")
-@click.option("--header-row", metavar="N", type=int, help="Where it is unclear which row names the columns.")
+@click.option(
+    "--header-row", metavar="N", type=int, help="Where it is unclear which row names the columns; 0 for none."
+)
+@click.option(
+    "--encoding", metavar="NAME", help="Of CSV files that are not Unicode, such as cp1250.  [default: cp1252]"
+)
 @click.option("--timezone", default="UTC", show_default=True, metavar="TZ", help="For times that name no zone.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where a column's numbers could have either.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Where a column's dates could be read either way.")

@@ -40,6 +40,7 @@ def test_a_workbook_is_shared_with_two_colleagues_by_region(world, visit, tmp_pa
         page.get_by_label("Email").fill(f"{region}@example.com")
         page.get_by_label("Role", exact=True).select_option("Sales")
         expect(page.get_by_label("Attribute", exact=True)).to_have_value("region")
+        page.get_by_label("Attribute", exact=True).fill("Region")
         page.get_by_label("Values").fill(region)
         tab.button("Make an invitation link").click()
 

@@ -127,7 +127,7 @@ def test_where_either_row_could_be_the_header_the_option_settles_it(tmp_path, co
 def test_a_chosen_header_may_lie_far_down_but_must_hold_something(tmp_path):
     content = "words\n" * 300 + "\na;b\n1;2\n"
     assert read(tmp_path, content, header_rows={None: 302}) == [["a", "b"], ["1", "2"]]
-    for row in (0, 301, 999):
+    for row in (301, 999):
         with pytest.raises(InvalidError, match=f"row {row} is empty"):
             read(tmp_path, content, header_rows={None: row})
 

@@ -303,8 +303,79 @@ def test_only_a_row_that_cannot_be_a_record_is_left_out(importer, text, count):
     assert importer.load(text).added == count
 
 
-def test_subtotals_are_pointed_out(importer):
-    assert '"North total", and was loaded' in importer.load("name,n\nA,1\nNorth total,1\nB,5\n").notes[0]
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,a,10\n2,a,25\n,a Total,35\n3,b,7\n,b Total,7\n,Grand Total,42",
+        "1,a,10\n2,a,25\n,a Total,35\n3,b,7\n,b Total,7",
+        ",Total,42\n1,a,10\n2,a,25\n3,b,7",
+        "1,a,10\n2,a,25\n3,b,7\n,Gesamtsumme,42",
+        "1,a,14.00\n2,a,14.00\n3,b,14.00\n,Total 2026,42.01",
+    ],
+)
+def test_totals_and_subtotals_are_left_out_wherever_they_stand(importer, rows):
+    importer.load(f"id,customer,amount\n{rows}\n")
+    assert (len(found := importer.rows("things", "amount")), sum(each for (each,) in found)) == (3, 42)
+
+
+def test_a_row_that_may_be_a_total_is_pointed_out(importer):
+    assert '"All regions", and was loaded' in importer.load("name,n\nA,1\nB,5\nC,2\nAll regions,8\n").notes[0]
+
+
+@pytest.mark.parametrize("key", [{"key": "id"}, {"append": True}])
+def test_a_code_never_loses_its_zeros_to_a_field_of_numbers(importer, key):
+    importer.load("id,name\n7,Seven\n")
+    assert 'row 3, column "id": id holds numbers' in importer.refusal("id,name\n8,Eight\n007,Bond\n", **key)
+
+
+def test_a_newer_copy_is_not_loaded_beside_its_entity_unasked(importer):
+    text = "Order ID,Status,Note\n1,Open,x\n"
+    importer.load({"orders.csv": text}, sheets={"orders": {"mode": "replace"}})
+    assert "--entity orders or --entity orders_1" in importer.refusal({"orders (1).csv": text})
+    importer.load({"orders (1).csv": text}, entity="orders_1")
+    assert references(importer, "orders") == references(importer, "orders_1") == {}
+    copy, other = importer.preview({"orders 2026-03-09.csv": text, "Quotes.csv": text}).sheets
+    assert [(each.entity, each.choice.get("mode")) for each in (copy, other)] == [
+        ("orders", "replace"),
+        ("quotes", None),
+    ]
+
+
+def test_roles_that_gain_a_new_entity_are_named(world, importer):
+    world.apply({"policies": [{"role": "clerk", "default_access": "read"}]})
+    assert importer.load("n\n1\n").notes == ("By their default access, these roles may read all of it: clerk.",)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "rows"),
+    [
+        ("n,Created At\n1,2020-01-01\n2,\n", {}, [(1, date(2020, 1, 1)), (2, None)]),
+        (
+            'n,amount\n1," $ 1,200.00 "\n2, $ -   \n3, $ (5.00)\n4,$(1.50)\n',
+            {},
+            [(1, 1200), (2, 0), (3, -5), (4, -1.5)],
+        ),
+        ("n,until\n1,9999-12-31 23:59:59\n", {}, [(1, "9999-12-31 23:59:59")]),
+        ("Ann,10\nBob,20\n", {"header_row": 0}, [("Ann", 10), ("Bob", 20)]),
+        ('n,zip\n1,="02134"\n', {}, [(1, "02134")]),
+        ("n,city\n1,Łódź\n".encode("cp1250"), {"encoding": "cp1250"}, [(1, "Łódź")]),
+        ("n,city\n1,東京\n".encode("cp932"), {"encoding": "cp932"}, [(1, "東京")]),
+        ("n,city\n1,Łódź\n", {"encoding": "cp1250"}, [(1, "Łódź")]),
+    ],
+)
+def test_more_ways_in_which_files_are_saved(importer, text, options, rows):
+    importer.load(text, **options)
+    assert importer.rows("things") == rows
+
+
+def test_a_title_block_as_wide_as_the_table_is_asked_about(importer):
+    assert "--header-row 4" in importer.refusal("Report,Sales,Q4\nBy,Ann,x\n\nid,name,total\n1,a,5\n2,b,6\n")
+
+
+def test_a_spreadsheets_usual_columns_name_its_records(importer):
+    importer.load({"orders.csv": "Order #,Status\n1001,Open\n", "customers.csv": "Customer No.,Company\nC1,Acme\n"})
+    assert importer.entity("orders").fields["order"].unique
+    assert [importer.entity(name).title_fields for name in ("orders", "customers")] == [("order",), ("company",)]
 
 
 def test_a_deleted_or_renamed_record_that_would_come_back_is_named(importer, colleague):

@@ -80,7 +80,7 @@ def test_values_given_through_the_api_survive_other_edits(shop, boss):
         ({"timezone": "Mars/Olympus"}, "is not a time zone"),
         ({"role": ""}, "Choose a role"),
         ({"role": "", "new_role": "!!"}, "a name needs a letter or a digit"),
-        ({"attribute": ["sales region"]}, "cannot name an attribute"),
+        ({"attribute": ["%%"]}, "cannot name an attribute"),
         ({"attribute": ["email"]}, "cannot name an attribute"),
         ({"attribute": [""]}, "needs the name of an attribute"),
         ({"attribute": ["region", "region"], "values": ["a", "b"]}, "is here twice"),
