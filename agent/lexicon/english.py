@@ -1,11 +1,11 @@
-"""General English, read once from `english.toml`."""
+"""General English, read once from `english.toml` and `analysis.toml`."""
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from agent.lexicon.tokens import tokenize
 
@@ -36,9 +36,11 @@ class Phrases(Generic[Meaning]):
 
 @dataclass(frozen=True)
 class English:
-    """The file says what each table holds. `phrases` gives a word class, and a meaning within it."""
+    """The files say what each table holds. `phrases` gives a word class, and a meaning within it."""
 
     phrases: Phrases[tuple[str, str]]
+    # The word classes of `analysis.toml`.
+    analytic: frozenset[str]
     vocabulary: frozenset[str]
     function_words: frozenset[str]
     synonyms: Mapping[Words, Sequence[Words]]
@@ -69,8 +71,10 @@ class English:
 
 @cache
 def english() -> English:
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    classes = {name: {"": members} for name, members in tables.pop("words").items()} | tables.pop("meanings")
+    tables, analysis = _read("english.toml"), _read("analysis.toml")
+    analytic = _classes(analysis)
+    classes = _classes(tables) | analytic
+    tables["roles"] |= analysis["roles"]
     phrases, vocabulary = Phrases[tuple[str, str]](), set[str]()
     for name, meanings in classes.items():
         for meaning, members in meanings.items():
@@ -81,12 +85,22 @@ def english() -> English:
     small = ("article", "is", "that", "with", "and", "or", "not", "at", "all", "comma", "their", "my", "me")
     return English(
         phrases=phrases,
+        analytic=frozenset(analytic),
         vocabulary=frozenset(vocabulary),
         function_words=frozenset(word for name in small for word in classes[name][""] if " " not in word),
         synonyms=_others(tables.pop("synonyms")),
         same_values=_others(tables.pop("same_values")),
         **tables,
     )
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+def _classes(tables: dict[str, Any]) -> dict[str, dict[str, list[str]]]:
+    """Takes the word classes out of the tables."""
+    return {name: {"": members} for name, members in tables.pop("words").items()} | dict(tables.pop("meanings"))
 
 
 def _others(groups: Iterable[Sequence[str]]) -> dict[Words, list[Words]]:

@@ -64,6 +64,12 @@ def measures(entity: Entity) -> list[Field]:
     ]
 
 
+def adds_up(entity: Entity, field: Field) -> bool:
+    """Not a price or a rate, nor the cost of one unit, which is what a cost beside a price is."""
+    is_unit_cost = "cost" in name_words(field.label) and bool(on_scale(measures(entity), "unit_price"))
+    return "total" in name_words(field.label) or not (has_role(field, "rate") or is_unit_cost)
+
+
 def on_scale(fields: Iterable[Field], scale: str) -> list[Field]:
     """The fields that an adjective on this scale measures. Several are equally likely."""
     named = [(field, name_words(field.label)) for field in fields]

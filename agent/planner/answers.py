@@ -3,13 +3,15 @@
 import re
 
 from agent.messages import Result, ToolCall
-from records.errors import listed
+from agent.planner.findings import finding
+from records.errors import listed, quoted
 from records.grid import grid
 from records.names import in_sentence
 from records.query import Query
 from records.query_json import read_query
 from records.schema import Entity, Record
 from records.view import View
+from records.wording import show
 
 MOST_SPOKEN_FIELDS = 3
 
@@ -20,15 +22,30 @@ _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 def answer(view: View, entity: Entity | None, call: ToolCall, result: Result) -> str:
     if result.get("rejected"):
         words = "Nothing was changed."
+    elif result.get("success") and "query" in result:
+        words = finding(view, result)
     elif not result.get("success") or entity is None:
         words = str(result.get("error") or "That is done.")
     elif result["operation"] in _DONE:
         words = _written(view, entity, result)
     else:
         words = _found(view, entity, call, result)
+    words += "".join(f" {note}" for note in (*result.get("notes", ()), *result.get("chart", {}).get("notes", ())))
+    words += "".join(_suggested(view, each) for each in result.get("suggestions", ()))
     if result.get("user_note"):
         words += " I have not acted on your note. If it asks for something, send it as a message."
     return words
+
+
+def _suggested(view: View, suggestion: Result) -> str:
+    entity = next(
+        each
+        for each in view.shape.entities.values()
+        if each.type == suggestion["schema"] and suggestion["field"] in each.fields
+    )
+    label, near = in_sentence(entity.fields[suggestion["field"]].label), suggestion["near"]
+    words = f" No {entity.noun()} that you can see has the {label} {quoted(suggestion['value'])}."
+    return words + (f" Did you mean {' or '.join(map(quoted, near))}?" if near else "")
 
 
 def _written(view: View, entity: Entity, result: Result) -> str:
@@ -57,11 +74,23 @@ def _found(view: View, entity: Entity, call: ToolCall, result: Result) -> str:
         return f"There {'is' if total == 1 else 'are'} {entity.counted(total)}{which}."
     if count < total:
         words = f"Showing {count:,} of {entity.counted(total)}{which}."
+    elif call.arguments.get("top") and call.arguments.get("sort") and entity.title_fields:
+        words = f"Found {entity.counted(total)}{which}.{_leader(view, entity, call, result)}"
     else:
         words = f"Found {entity.counted(total)}{which}."
     if count == 1 and 0 < len(call.arguments.get("select", ())) <= MOST_SPOKEN_FIELDS:
         words += _spoken(view, read_query(entity, call.arguments), result["items"][0])
     return words
+
+
+def _leader(view: View, entity: Entity, call: ToolCall, result: Result) -> str:
+    """Nothing where the record's own fields do not say what it is called and what put it first."""
+    first, path = result["items"][0], call.arguments["sort"][0]["field"]
+    if "select" in call.arguments or path not in first or entity.reference_in(path) or path in entity.title_fields:
+        return ""
+    field = entity.fields[path]
+    value = show(field, first[path], view.now) or "empty"
+    return f" First is {entity.noun()} {quoted(entity.title(first))}, with {in_sentence(field.label)} {value}."
 
 
 def _spoken(view: View, query: Query, record: Record) -> str:

@@ -1,22 +1,30 @@
 """Says why a message has no reading, in terms of the caller's own view."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from agent.lexicon import roles
+from agent.lexicon import roles, sales
 from agent.lexicon.english import english
 from agent.lexicon.names import entities_named, lexicon
 from agent.planner.chart import Edge
 from agent.planner.lattice import Sentence
-from agent.planner.readings import MOST_ENTITIES, Attempt
+from agent.planner.readings import Attempt
+from agent.planner.scoring import scorer
 from agent.planner.spelling import nearest
 from agent.planner.stored import runs
+from agent.planner.subjects import MOST_ENTITIES
 from records.errors import listed, quoted
+from records.readings import describe_query
 from records.schema import Entity, Field
 from records.wording import label_of
 
-ABILITIES = "I can list, count, filter and sort records, and create, change or delete them."
+ABILITIES = (
+    "I can list, count, total, group and rank records, chart or export the answer, "
+    "and create, change or delete records."
+)
 MOST_LISTED = 15
+
+_CHANGES = ("delete", "set", "assign", "unassign", "ADJUST", "COMMAND", "rename")
 
 
 @dataclass(frozen=True)
@@ -31,8 +39,8 @@ class Problem:
 def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     named = entities_named(sentence.mentions)
     likely = [each for each in attempts if each.has_subject]
-    attempt = min(likely or attempts, key=lambda each: len(_unexplained(sentence, each.spans)), default=None)
-    words = _unexplained(sentence, attempt.spans if attempt else sentence.general)
+    attempt = min(likely or attempts, key=lambda each: len(_unexplained(sentence, _spans(each))), default=None)
+    words = _unexplained(sentence, _spans(attempt) if attempt else sentence.general)
 
     beyond = [span for span in sentence.general if span.category == "BEYOND"]
     beyond.sort(key=lambda span: (not words.issuperset(range(span.start, span.end)), span.start - span.end))
@@ -42,13 +50,32 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
         return _unknown(sentence, attempt if likely else None, words)
     if attempt and not attempt.scope.knows_user and (word := _first_person(sentence)):
         return Problem(f"I don't know who {quoted(word)} refers to, as no user is signed in. Name the person instead.")
+    if sentence.has("TAKINGS") and not any(sales.takings(sentence.view.shape, each) for each in sentence.view.readable):
+        return Problem('I can\'t tell which field holds that money. Name the field, as in "total amount by month".')
     if attempt is None or not likely:
         return Problem(f"Which records do you mean? {_entities(sentence)}")
     if problem := _half_named(sentence, attempt):
         return problem
     if _mentions_apart(sentence):
-        return Problem(f"I can't compare or count across {_nouns(sentence, named[:2])} in that way yet. {ABILITIES}")
+        return Problem(f"I can't relate {_nouns(sentence, named[:2])} in that way. {ABILITIES}")
     return Problem(_misfit(sentence, attempt))
+
+
+def of_follow_up(sentence: Sentence, attempt: Attempt) -> str:
+    """Why a message that points back at the latest result has no reading."""
+    assert attempt.scope.earlier is not None
+    if any(s.start in sentence.beginnings and s.category in _CHANGES for s in attempt.spans):
+        return 'I change only records that the request itself describes. Name them in place of "those".'
+    if _unexplained(sentence, _spans(attempt)) or sentence.has("BEYOND"):
+        return diagnose(sentence, [attempt]).text
+    return (
+        f"I can't do that with the latest result, which is {describe_query(sentence.view, attempt.scope.earlier)}. "
+        "I can narrow, group, total, rank, chart or export it. Or ask the whole question afresh."
+    )
+
+
+def _spans(attempt: Attempt) -> list[Edge]:
+    return [span for each in attempt.family for span in each.spans]
 
 
 def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
@@ -149,13 +176,23 @@ def _hint(sentence: Sentence, attempt: Attempt, start: int, end: int) -> str:
     if field := _listed_field(attempt):
         return _values(field)
     noun_ends = {span.end for span in attempt.spans if span.category == "ENTITY" and span.value.singular}
-    if start in noun_ends or not sentence.tokens[start].text.islower():
-        return "No record that you can see has it as a name or a value."
-    enums = [field for field in roles.plain_fields(entity) if field.values]
     is_adjective = any(span.category == "ENTITY" and 0 <= span.start - end <= 1 for span in attempt.spans)
+    # A capital that opens the sentence does not make a name.
+    if start in noun_ends or not (sentence.tokens[start].text.islower() or (is_adjective and not start)):
+        return "No record that you can see has it as a name or a value."
+    enums = [field for each in roles.plain_fields(entity) if (field := _with_states(attempt, each)).values]
     if enums and (is_adjective or english().is_participle(sentence.tokens[start].word)):
         return " ".join(map(_values, enums[:3]))
     return _fields(entity)
+
+
+def _with_states(attempt: Attempt, field: Field) -> Field:
+    """A status whose values the schema does not list, with those that the caller's records hold."""
+    view, entity = attempt.scope.view, attempt.scope.entity
+    if field.values or not (field.is_text and roles.has_role(field, "status") and "read" in entity.operations):
+        return field
+    held = view.distinct(entity.name, field.name, limit=MOST_LISTED + 1)
+    return replace(field, values=tuple(sorted(held))) if len(held) <= MOST_LISTED else field
 
 
 def _listed_field(attempt: Attempt) -> Field | None:
@@ -178,7 +215,8 @@ def _misfit(sentence: Sentence, attempt: Attempt) -> str:
     """Every word is known, so name the part that does not join the rest."""
     count, entity = len(sentence.tokens), attempt.scope.entity
     parts = [edge for start in range(count) for edge in attempt.chart.edges(start, "SET")]
-    parts += [edge for start in sentence.beginnings - {count} for edge in attempt.chart.edges(start, "REQUEST")]
+    requests = (edge for start in sentence.beginnings - {count} for edge in attempt.chart.edges(start, "REQUEST"))
+    parts += [edge for edge in requests if scorer().score(edge.features) > scorer().abstain]
     best = max(parts, key=lambda edge: edge.end - edge.start, default=None)
     last = min(sentence.endings)
     if best is None or (best.start <= max(sentence.beginnings) and best.end >= last):

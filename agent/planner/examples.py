@@ -13,6 +13,7 @@ from records.names import in_sentence
 from records.policy import Shape
 from records.schema import Entity
 from records.view import View
+from records.wording import is_amount
 
 MOST_EXAMPLES = 4
 
@@ -30,7 +31,7 @@ def _chosen(view: View) -> list[str]:
     # An entity with no name of its own usually only links two others.
     entities = sorted(view.readable, key=lambda entity: not entity.title_fields)[:12]
     questions: list[str] = []
-    for kind in (_by_state, _ranked, _by_date, _newest, _with_blank, _counted, _listed):
+    for kind in (_by_state, _monthly, _ranked, _charted, _by_date, _newest, _with_blank, _counted, _listed):
         for entity in entities:
             asked = (question for question in islice(kind(entity, _noun(view, entity)), 2))
             if question := next((each for each in asked if _is_answered(view, entity, each)), None):
@@ -68,6 +69,19 @@ def _ranked(entity: Entity, noun: str) -> Iterator[str]:
     measures = [field for field in roles.measures(entity) if field.type != "integer"]
     for field in roles.on_scale(measures, "amount") or measures:
         yield f"Top 5 {noun} by {in_sentence(field.label)}"
+
+
+def _monthly(entity: Entity, noun: str) -> Iterator[str]:
+    if roles.main_dates(entity):
+        for field in filter(is_amount, roles.measures(entity)):
+            label = in_sentence(field.label)
+            yield f"Total {label.removeprefix('total').strip()} of {noun} by month".replace("  ", " ")
+
+
+def _charted(entity: Entity, noun: str) -> Iterator[str]:
+    for field in roles.plain_fields(entity):
+        if not field.is_list and (field.values or (field.is_text and roles.has_role(field, "place"))):
+            yield f"Chart {noun} by {in_sentence(field.label)}"
 
 
 def _by_date(entity: Entity, noun: str) -> Iterator[str]:

@@ -6,20 +6,16 @@ from typing import Any
 
 from agent.lexicon import roles
 from agent.planner.meanings import Attribute, Value
-from records.query import Condition, Filter, Group, Operator
+from records.query import Condition, Filter, Group, Operator, Other, Quantifier, Query
 
-_OPPOSITES: dict[Operator, Operator] = {"eq": "ne", "ne": "eq", "in": "not_in", "not_in": "in"}
-
-
-def conjuncts(filter_: Filter | None) -> tuple[Filter, ...]:
-    if isinstance(filter_, Group) and filter_.op == "and":
-        return filter_.conditions
-    return () if filter_ is None else (filter_,)
+_OPPOSITES: dict[str, Operator | Quantifier] = {
+    "eq": "ne", "ne": "eq", "in": "not_in", "not_in": "in", "any": "none", "none": "any",
+}  # fmt: skip
 
 
 def members(filter_: Filter) -> tuple[Any, ...]:
     """Empty unless the filter lists the values that pass."""
-    if not isinstance(filter_, Condition) or filter_.op not in ("eq", "in"):
+    if not isinstance(filter_, Condition) or filter_.op not in ("eq", "in") or isinstance(filter_.value, Query | Other):
         return ()
     return tuple(filter_.value) if filter_.op == "in" else (filter_.value,)
 

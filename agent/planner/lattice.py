@@ -4,24 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from agent.lexicon import roles
+from agent.lexicon import roles, sales
 from agent.lexicon.english import english
 from agent.lexicon.names import Mention, Sense, core_words, lexicon
 from agent.lexicon.tokens import Token, key_of, name_words, stem, tokenize
 from agent.planner.chart import Edge, Features
 from agent.planner.filters import happened, negated, one_of, opposite, truth
-from agent.planner.meanings import Attribute, Selection, Value
+from agent.planner.meanings import Attribute, Selection, Value, When
 from agent.planner.quantities import quantity_spans
 from agent.planner.scope import Scope
 from agent.planner.scoring import MOST_CHOICES
 from agent.planner.stored import Found
 from records.names import fold
-from records.query import Condition
-from records.schema import Field
+from records.periods import period
+from records.query import Condition, conditions_in
+from records.schema import Entity, Field
 from records.view import View
 
 # Spans that say something of a word, and give it no meaning.
-HINTS = ("STEM", "BEYOND", "aggregate")
+HINTS = ("STEM", "VERB", "BEYOND", "aggregate")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,13 +98,19 @@ class Sentence:
         covered = (range(span.start, span.end) for span in spans if span.category not in HINTS)
         return set(range(len(self.tokens))).difference(*covered)
 
+    def has(self, *categories: str) -> bool:
+        return any(span.category in categories for span in self.general)
+
 
 def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     """The spans of general English and of the view's names, read as being about the scope's entity."""
     spans = [
-        span._replace(features=("loose_noun",)) if _is_measure_as_noun(sentence, span) else span
+        span._replace(features=("loose_noun",))
+        if _is_measure_as_noun(sentence, span)
+        else _in_earlier_year(scope, span)
         for span in sentence.general
     ]
+    spans += dealings(sentence, scope.entity)
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
     if not sentence.nouns:
@@ -115,6 +122,37 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
             if position not in listed:
                 spans += _opposite_spans(scope, position, token.word)
     return spans
+
+
+def plain_spans(spans: Iterable[Edge]) -> list[Edge]:
+    """Without the words of analysis, any of which may be part of a name."""
+    return [span for span in spans if span.category not in english().analytic and span.category != "dealing"]
+
+
+def dealings(sentence: Sentence, entity: Entity) -> list[Edge]:
+    """The verbs that make a record of the entity: "ordered", "invoiced", and for a sale "bought" and "sold"."""
+    spans = [span for span in sentence.general if span.category in ("bought", "sold")]
+    if spans and not (sales.takings(sentence.view.shape, entity) or sales.units(entity) or sales.is_a(entity, "sale")):
+        spans = []
+    for at, token in enumerate(sentence.tokens):
+        is_verb = english().is_participle(token.word) or (
+            at and token.key == token.word and english().is_a(sentence.tokens[at - 1].word, "not")
+        )
+        if is_verb and len(token.word) < 30 and stem(token.word) == stem(name_words(entity.label)[0]):
+            spans.append(Edge(at, at + 1, ""))
+    return [Edge(span.start, span.end, "dealing") for span in spans]
+
+
+def _in_earlier_year(scope: Scope, span: Edge) -> Edge:
+    """After a result about one year, "March" is in that year."""
+    if span.category != "DATE" or not span.value.in_year or scope.earlier is None:
+        return span
+    tests = conditions_in((scope.earlier.source or scope.earlier).filter)
+    for test in (each for each in tests if each.op == "eq" and scope.date_at(each.path)):
+        days = period(str(test.value), scope.view.now.date())
+        if days and days.first.year == days.last.year:
+            return span._replace(value=When(f"{days.first.year}{span.value.in_year}"))
+    return span
 
 
 def _is_measure_as_noun(sentence: Sentence, span: Edge) -> bool:
@@ -184,6 +222,7 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
         entity = scope.view.entity(sense.entity)
         is_noun = first.word not in english().function_words and not english().is_participle(last.word)
         attribute = Attribute(route, sense.field, entity, english().is_a(first.word, "aggregate"), is_noun)
+        attribute = replace(attribute, plural=last.key != last.word)
         if sense.fit == "short" and last.key == "name" and entity.title_fields[:1] == (sense.field,):
             attribute = replace(attribute, together=entity.title_fields)
         # "Order date" names its own route.
@@ -256,6 +295,8 @@ def _verb_spans(sentence: Sentence, scope: Scope, position: int, *, is_value: bo
     word = sentence.tokens[position].word
     if position in sentence.beginnings:
         yield from (Edge(position, position + 1, "COMMAND", state) for state in _commanded(scope, word))
+    if position and english().is_a(sentence.tokens[position - 1].word, "we"):
+        yield Edge(position, position + 1, "VERB", stem(word))
     is_participle = english().is_participle(word)
     if is_participle or word.endswith("ing"):
         yield Edge(position, position + 1, "STEM", stem(word))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 
+from records.names import plural, snake_case
 from records.query import Filter, Sort
 from records.schema import Entity, Field, Reference
 
@@ -23,6 +24,11 @@ class Number:
     @property
     def is_year(self) -> bool:
         return len(self.written) == 4 and self.written.isdigit() and 1900 <= self.value <= 2100
+
+
+@dataclass(frozen=True)
+class Average:
+    """In place of a number: the average of whatever is tested against it."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,7 @@ class Attribute:
     together: tuple[str, ...] = ()
     # It was named by a piece of its name, which is enough to ask about it but not to fill it.
     is_fragment: bool = False
+    plural: bool = False
 
     @property
     def path(self) -> str:
@@ -97,6 +104,15 @@ class Attribute:
     @property
     def reference(self) -> Reference | None:
         return self.entity.reference_in(self.name)
+
+    @property
+    def noun_for_one(self) -> str:
+        """As part of a column's name."""
+        return snake_case((self.reference or self.field).label)
+
+    @property
+    def noun(self) -> str:
+        return plural(self.noun_for_one)
 
     @property
     def onward(self) -> str | None:
@@ -186,3 +202,8 @@ class Edit:
     one: bool = False
     # Its last words so far are a name that could go on.
     ends_open: bool = False
+
+
+def spelled(path: str) -> str:
+    """A path as it stands in a formula."""
+    return path if path.replace(".", "_").isidentifier() else f"`{path}`"

@@ -6,6 +6,8 @@ from typing import Any
 
 from agent.lexicon import roles
 from agent.messages import Arguments, Choice, ToolCall
+from agent.planner.calls import question
+from agent.planner.earlier import Earlier
 from agent.planner.meanings import Adjustment, Edit, Referred
 from agent.planner.readings import Reading
 from agent.planner.scoring import MOST_CHOICES
@@ -14,25 +16,25 @@ from models import jsontext
 from records.change import MAX_RECORDS
 from records.errors import DeniedError, InvalidError, NotFoundError, listed, quoted
 from records.query import Condition, Filter, Query, all_of
-from records.query_spelling import filter_json, query_arguments
+from records.query_spelling import filter_json
 from records.readings import describe_filter, describe_query
 from records.schema import Entity, Field, Operation, Record
 from records.view import View
-from records.wording import label_of, path_label, show
+from records.wording import label_of, show
 
 # Words for a person, and arguments for the tool.
 Option = tuple[str, Arguments]
 
 
-def proposals(view: View, reading: Reading) -> list[Choice]:
+def proposals(view: View, reading: Reading, earlier: Earlier | None = None) -> list[Choice]:
     """One call, or one for each record that a name may mean. Raises `RefusedError` where there can be none."""
     entity, meaning = reading.entity, reading.meaning
     operation: Operation = meaning.operation if isinstance(meaning, Edit) else "read"
     if operation not in entity.operations:
         verb = {"read": "see", "update": "change"}.get(operation, operation)
         raise DeniedError(f"You do not have permission to {verb} {entity.noun(2)}.")
-    if isinstance(meaning, Query):
-        choices = [_search(view, entity, meaning)]
+    if not isinstance(meaning, Edit):
+        choices = [question(view, meaning, earlier)]
     else:
         if operation == "create":
             _check_complete(view, entity, meaning)
@@ -50,15 +52,6 @@ def proposals(view: View, reading: Reading) -> list[Choice]:
         if view.shape.has_namesake(entity)
         else choices
     )
-
-
-def _search(view: View, entity: Entity, query: Query) -> Choice:
-    words = describe_query(view, query)
-    if query.select:
-        labels = [path_label(view.path(entity.name, path)) for path in query.select]
-        words = f"the {listed(labels)} of {words}"
-    call = ToolCall(tool_name("search", entity), jsontext.plain(query_arguments(query)))
-    return Choice(f"{'List' if query.limit else 'Count'} {words}", call)
 
 
 def _check_complete(view: View, entity: Entity, edit: Edit) -> None:

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from agent.lexicon.names import entities_implied, entities_named
+from agent.planner import subjects
 from agent.planner.chart import Chart, Edge, Features
-from agent.planner.filters import conjuncts
+from agent.planner.figures import Presented
 from agent.planner.free_text import text_spans
 from agent.planner.grammar import GRAMMAR
-from agent.planner.lattice import Sentence, named_spans, stored_spans
+from agent.planner.lattice import Sentence, named_spans, plain_spans, stored_spans
 from agent.planner.meanings import Edit
+from agent.planner.relatives import Relative, borrowed
 from agent.planner.scope import Scope
 from agent.planner.scoring import scorer
 from agent.planner.stored import Found, StoredValues
-from records.query import Query
+from agent.planner.subjects import MOST_ENTITIES
+from records.query import Query, conjuncts
 from records.schema import Entity
-
-MOST_ENTITIES = 12
 
 # The ways in which `StoredValues` looks.
 Look = Literal["whole", "partial", "other", "near"]
@@ -38,7 +38,9 @@ class Reading:
 
     @property
     def is_sure(self) -> bool:
-        return self.score > scorer().abstain
+        # Where records have no owner, "my" is all of them, which is too much to change on a guess.
+        is_sweeping = isinstance(self.meaning, Edit) and "unowned" in self.features
+        return self.score > scorer().abstain and not is_sweeping
 
     @property
     def creates(self) -> bool:
@@ -55,11 +57,24 @@ class Reading:
 class Attempt:
     """A message read as being about one entity."""
 
-    def __init__(self, sentence: Sentence, entity: Entity) -> None:
-        self.sentence, self.scope = sentence, Scope(sentence.view, entity)
+    def __init__(self, sentence: Sentence, entity: Entity, earlier: Query | None = None, depth: int = 0) -> None:
+        """`depth` is how many steps back from the subject its entity lies."""
+        self.sentence, self.scope, self._depth = sentence, Scope(sentence.view, entity, earlier), depth
         self.spans = named_spans(sentence, self.scope)
-        self.unknown = sentence.uncovered(self.spans)
+        unknown = sentence.uncovered(self.spans)
+        self.relatives: list[tuple[Relative, Attempt]] = [
+            (each, Attempt(sentence, each.entity, depth=depth + 1))
+            for each in subjects.relatives_meant(sentence, self.scope, self.spans, depth)
+        ]
+        for _, relative in self.relatives:
+            unknown &= sentence.uncovered(relative.spans)
+        self.unknown = unknown or sentence.uncovered(plain_spans(self.spans))
         self._chart: Chart | None = None
+        self._borrowed_from: list[Chart] = []
+
+    @property
+    def family(self) -> list["Attempt"]:
+        return [self, *(each for _, relative in self.relatives for each in relative.family)]
 
     def learn(self, found: Sequence[Found]) -> None:
         spans = stored_spans(self.sentence, self.scope, found, self.unknown - self.sentence.names)
@@ -70,13 +85,17 @@ class Attempt:
     def has_subject(self) -> bool:
         own = [span.value for span in self.spans if span.category == "VALUE" and not span.value.attribute.route]
         is_named = any(value.kind == "name" for value in own)
-        return is_named or any(value.plural for value in own) or any(span.category == "ENTITY" for span in self.spans)
+        if is_named or any(value.plural for value in own) or any(span.category == "ENTITY" for span in self.spans):
+            return True
+        return bool(self._depth or self.scope.earlier) or subjects.is_measured(self.sentence, self.scope.entity)
 
     @property
     def chart(self) -> Chart:
-        if self._chart is None:
-            spans = [*self.spans, *text_spans(self.sentence, self.scope, self.spans)]
-            self._chart = Chart(GRAMMAR, self.scope, len(self.sentence.tokens), spans, self.sentence.skips)
+        charts, length = [each.chart for _, each in self.relatives], len(self.sentence.tokens)
+        if self._chart is None or charts != self._borrowed_from:
+            spans = [*self.spans, *text_spans(self.sentence, self.scope, plain_spans(self.spans))]
+            spans += [span for relative, each in self.relatives for span in borrowed(relative, each.chart, length)]
+            self._chart, self._borrowed_from = Chart(GRAMMAR, self.scope, length, spans, self.sentence.skips), charts
         return self._chart
 
     def whole(self, category: str) -> Iterator[Edge]:
@@ -87,17 +106,19 @@ class Attempt:
 class Search:
     """`readings` are the best first. `attempts` are kept to explain why there are none."""
 
-    def __init__(self, sentence: Sentence, category: str = "REQUEST", about: Entity | None = None) -> None:
-        self._sentence, self._category = sentence, category
+    def __init__(self, sentence: Sentence, category: str = "REQUEST", about: Sequence[Attempt] = ()) -> None:
+        """With `about`, the message is read in those ways and no others."""
+        self.sentence, self._category = sentence, category
         self._stored: StoredValues | None = None
         self._found: dict[tuple[str, str], list[Found]] = {}
         self.attempts: list[Attempt] = []
         self.readings: list[Reading] = []
-        for entities in [[about]] if about else self._candidates():
-            attempts = [Attempt(sentence, entity) for entity in entities]
+        tiers = ([Attempt(sentence, entity) for entity in each] for each in subjects.candidates(sentence))
+        for tier in [list(about)] if about else tiers:
+            attempts = tier
             if self.attempts and sentence.nouns:
                 # An entity that is not named must at least account for one that is: "the supplier of Chai".
-                attempts = [each for each in attempts if not each.unknown >= sentence.nouns]
+                attempts = [each for each in attempts if not sentence.uncovered(each.spans) >= sentence.nouns]
             self.attempts += attempts
             self._improve(attempts)
             if self.readings:
@@ -106,18 +127,12 @@ class Search:
             self._learn(self.attempts[:3], "near")
 
     @property
-    def _is_answered(self) -> bool:
-        return bool(self.readings) and self.readings[0].is_sure and "unverified" not in self.readings[0].features
+    def is_sure(self) -> bool:
+        return bool(self.readings) and self.readings[0].is_sure
 
-    def _candidates(self) -> Iterator[list[Entity]]:
-        """The entities that are named; then those that a field implies; then any, for a record's name alone."""
-        view, mentions = self._sentence.view, self._sentence.mentions
-        named = entities_named(mentions)
-        implied = [name for name in entities_implied(mentions) if name not in named]
-        others = [] if named else [entity.name for entity in view.readable if entity.name not in implied]
-        for names in (named, implied, others):
-            if names:
-                yield [view.entity(name) for name in names[:MOST_ENTITIES]]
+    @property
+    def _is_answered(self) -> bool:
+        return self.is_sure and "unverified" not in self.readings[0].features
 
     def _improve(self, attempts: Sequence[Attempt]) -> None:
         self.readings = self._ranked()
@@ -134,6 +149,7 @@ class Search:
 
     def _learn(self, attempts: Sequence[Attempt], look: Look) -> None:
         """Referred entities are usually the smaller, and a name found there saves a scan of the subject's own rows."""
+        attempts = [each for attempt in attempts for each in attempt.family]
         self._learn_referred(attempts, look)
         self.readings = self._ranked()
         best = self.readings[0] if self.readings else None
@@ -150,27 +166,18 @@ class Search:
             # The name of one of its kinds may stand for its noun: "beverages".
             may_be_subject = self._category != "REQUEST" or attempt.has_subject
             names = list(attempt.scope.routes)[1:MOST_ENTITIES] if may_be_subject else list(attempt.scope.kinds)
-            attempt.learn([found for name in names for found in self._look(self._sentence.view.entity(name), look)])
+            attempt.learn([found for name in names for found in self._look(self.sentence.view.entity(name), look)])
 
     def _look(self, entity: Entity, look: Look) -> list[Found]:
         if self._stored is None:
-            sentence, unknown = self._sentence, min((each.unknown for each in self.attempts), key=len)
+            sentence, unknown = self.sentence, min((each.unknown for each in self.attempts), key=len)
             self._stored = StoredValues(sentence.view, sentence.text, sentence.tokens, unknown)
         if (entity.name, look) not in self._found and "read" in entity.operations:
             self._found[entity.name, look] = getattr(self._stored, look)(entity)
         return self._found.get((entity.name, look), [])
 
     def _ranked(self) -> list[Reading]:
-        readings = [
-            Reading(attempt.scope.entity, edge.value, edge.features)
-            for attempt in self.attempts
-            for edge in attempt.whole(self._category)
-        ]
-        best: dict[tuple[Entity, Any], Reading] = {}
-        for reading in sorted(readings, key=lambda each: -each.score):
-            if reading.score > scorer().floor:
-                best.setdefault((reading.entity, _unordered(reading.meaning)), reading)
-        return list(best.values())
+        return ranked(self.attempts, self._category)
 
     @property
     def contenders(self) -> list[Reading]:
@@ -182,8 +189,24 @@ class Search:
         return [each for each in self.readings if self.readings[0].score - each.score < scorer().margin]
 
 
+def ranked(attempts: Sequence[Attempt], category: str) -> list[Reading]:
+    """The best first, from what the attempts know so far."""
+    readings = [
+        Reading(attempt.scope.entity, edge.value, edge.features)
+        for attempt in attempts
+        for edge in attempt.whole(category)
+    ]
+    best: dict[tuple[Entity, Any], Reading] = {}
+    for reading in sorted(readings, key=lambda each: -each.score):
+        if reading.score > scorer().floor:
+            best.setdefault((reading.entity, _unordered(reading.meaning)), reading)
+    return list(best.values())
+
+
 def _unordered(meaning: Any) -> Hashable:
     """Two readings that differ only in the order of their conditions are one."""
+    if isinstance(meaning, Presented):
+        return _unordered(meaning.query), meaning.calculations, meaning.output
     if isinstance(meaning, Query | Edit):
         return replace(meaning, filter=None), frozenset(conjuncts(meaning.filter))
     return frozenset(conjuncts(meaning))

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent.lexicon import roles
-from agent.planner.meanings import Attribute
+from agent.lexicon import roles, sales
+from agent.planner.meanings import Attribute, spelled
+from records.analysis.routes import backs_of
+from records.errors import InvalidError
+from records.query import Condition, Query, conditions_in
 from records.schema import Entity, Field
 from records.view import View
 
@@ -15,6 +18,8 @@ MOST_STEPS = 2
 class Scope:
     view: View
     entity: Entity
+    # The query that a follow-up goes on from.
+    earlier: Query | None = None
 
     @cached_property
     def routes(self) -> dict[str, list[str]]:
@@ -59,6 +64,58 @@ class Scope:
         """The dates that a question may mean when it names none. Several are equally likely."""
         declared = roles.main_dates(self.entity) or roles.dates(self.entity)
         return declared or self.creation_dates()
+
+    def main_dates(self) -> list[Attribute]:
+        """`likely_dates`, but for a follow-up the date already in use, and for an undated line that of its order."""
+        query = self.earlier
+        while query and query.source and not (query.group_by or query.filter):
+            query = query.source
+        if query:
+            bucketed = [each.partition("(")[2].strip("`)") for each in query.group_by]
+            tested = [
+                each.path for each in conditions_in(query.filter) if each.op != "exists" and each.value != "today"
+            ]
+            if used := next(filter(None, map(self.date_at, (*bucketed, *tested))), None):
+                return [used]
+        held = None if roles.dates(self.entity) else sales.container(self.view.shape, self.entity)
+        if held and roles.dates(whole := self.view.entity(held.target)):
+            return [Attribute(f"{held.name}.", field.name, whole) for field in Scope(self.view, whole).likely_dates()]
+        return [self.own(field) for field in self.likely_dates()]
+
+    def date_at(self, path: str) -> Attribute | None:
+        """None for any other field, and for a path that is a formula or leads to related rows."""
+        try:
+            found = self.view.path(self.entity.name, path)
+        except InvalidError:
+            return None
+        route = path.removesuffix(found.field.name)
+        return Attribute(route, found.field.name, found.entity) if found.field.is_time else None
+
+    @cached_property
+    def has_lines(self) -> bool:
+        shape = self.view.shape
+        held = (sales.container(shape, shape.entities[each.target]) for each in backs_of(shape, self.entity).values())
+        return any(each and each.target == self.entity.name for each in held)
+
+    @cached_property
+    def revenues(self) -> list[tuple[str, bool]]:
+        """Each formula that revenue may be, and whether it only restates that of a referred record."""
+        return [
+            (formula, each.restates)
+            for each in sales.takings(self.view.shape, self.entity)
+            for formula in self._discounted(" * ".join(spelled(field.name) for field in each.factors), each.discount)
+        ]
+
+    def _discounted(self, gross: str, discount: Field | None) -> list[str]:
+        """A discount that is never over 1 is a fraction. Any other may be a percentage or an amount."""
+        if discount is None:
+            return [gross]
+        off = spelled(discount.name) if discount.required else f"coalesce({spelled(discount.name)}, 0)"
+        if roles.has_role(discount, "percent"):
+            return [f"{gross} * (1 - {off} * 0.01)"]
+        if not self.view.distinct(self.entity.name, discount.name, Condition(discount.name, "gt", 1), 1):
+            return [f"{gross} * (1 - {off})"]
+        return [f"{gross} * (1 - {off} * 0.01)", f"{gross} - {off}"]
 
     def creation_dates(self) -> list[Field]:
         stamp = self.entity.fields.get("created_at")

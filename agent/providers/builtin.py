@@ -6,6 +6,7 @@ from dataclasses import replace
 from agent.messages import AssistantMessage, Choice, Message, ToolCall, ToolMessage, new_call_id
 from agent.planner.answers import answer
 from agent.planner.diagnosis import ABILITIES
+from agent.planner.earlier import latest
 from agent.planner.examples import example_questions
 from agent.planner.lattice import Sentence
 from agent.planner.planning import Reply, narrowing, plan, read
@@ -19,6 +20,7 @@ from records.query_spelling import filter_json
 from records.readings import describe_filter
 from records.schema import Entity
 
+_FOLLOW_UPS = 'Then go on from an answer: "total those", "only last year", "as a bar chart", "export that".'
 _HOW_TO_APPROVE = "Only the Approve button, or the API's confirm route, approves a change: a typed message does not."
 
 
@@ -34,7 +36,7 @@ class BuiltinProvider:
         if (sentence.is_only("assent") or sentence.is_only("refusal")) and (proposed := _unapproved(context)):
             yield from _typed_answer(sentence, proposed)
             return
-        outcome = _picked(sentence, _offered(context.messages)) or _respond(sentence)
+        outcome = _picked(sentence, _offered(context.messages)) or _respond(sentence, context)
         if isinstance(outcome, ToolCall):
             yield outcome
         else:
@@ -80,15 +82,17 @@ def _picked(sentence: Sentence, choices: Sequence[Choice]) -> ToolCall | Reply |
     return Reply("Nothing was done. Try asking in other words.") if choices and sentence.is_only("refusal") else None
 
 
-def _respond(sentence: Sentence) -> ToolCall | Reply:
+def _respond(sentence: Sentence, context: Context) -> ToolCall | Reply:
     if sentence.is_only("help") or sentence.is_only("greeting"):
         examples = "".join(f"\n• {question}" for question in example_questions(sentence.view))
-        return Reply(f"{ABILITIES} Try:{examples}" if examples else "There are no records that you can see yet.")
+        return Reply(
+            f"{ABILITIES} Try:{examples}\n{_FOLLOW_UPS}" if examples else "There are no records that you can see yet."
+        )
     if sentence.is_only("gratitude"):
         return Reply("Ask whenever you need something else.")
     if sentence.is_only("assent") or sentence.is_only("refusal"):
         return Reply("No change is waiting for approval, so nothing was done.")
-    return plan(sentence)
+    return plan(sentence, latest(context.view, context.messages))
 
 
 def _after(context: Context, message: ToolMessage) -> Iterator[Part]:

@@ -3,19 +3,43 @@
 TEST       what a value must satisfy: "over 500", "last month"
 PREDICATE  what a record must satisfy: "freight over 500". An ADJECTIVE is one that may also stand before the noun
 SET        records as far as they are described; RECORDS once their order is settled
-REQUEST    a `Query` or an `Edit`; a NARROWING is a filter for a change already proposed
+QUANTITY   a number of each record; MEASURES are functions of some, and FIGURES have their records and KEYS too
+GROUPS     a KEY as the subject: "customers in Germany"; RANKED or KEPT once a figure orders or tests them
+REQUEST    a `Query`, a `Presented` one or an `Edit`; a NARROWING is a filter for a change already proposed
+STEP       a request that goes on from the latest result
 """
 
 from agent.planner.chart import Grammar
-from agent.planner.grammar import changes, comparisons, creations, idioms, predicates, questions, sets, verbs
+from agent.planner.grammar import (
+    changes,
+    comparisons,
+    creations,
+    follow_ups,
+    groups,
+    idioms,
+    measures,
+    outputs,
+    predicates,
+    questions,
+    rankings,
+    related,
+    sets,
+    verbs,
+)
 
 GRAMMAR = Grammar(
     comparisons.rules,
     predicates.rules,
     verbs.rules,
     idioms.rules,
+    related.rules,
     sets.rules,
     questions.rules,
+    measures.rules,
+    groups.rules,
+    rankings.rules,
+    follow_ups.rules,
+    outputs.rules,
     changes.rules,
     creations.rules,
 )

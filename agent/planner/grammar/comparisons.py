@@ -5,11 +5,12 @@ from typing import Any, cast
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.figures import Quantity
 from agent.planner.filters import any_of, members, negated, one_of
-from agent.planner.meanings import Attribute, Duration, Number, Text, When
+from agent.planner.meanings import Attribute, Average, Duration, Number, Text, When, spelled
 from agent.planner.scope import Scope
 from records.periods import period
-from records.query import Condition, Filter, Group, Operator, conditions_in
+from records.query import Condition, Filter, Group, Operator, Query, conditions_in
 
 rules = Grammar()
 
@@ -51,6 +52,8 @@ def _operand(attribute: Attribute, op: str, operand: object, *, fraction: bool) 
             return operand.value / 100 if fraction and operand.unit == "percent" else operand.value
         case Number() if field.is_text and is_equality and not operand.unit and not field.values:
             return operand.written
+        case Average() if field in roles.measures(attribute.entity):
+            return Query(attribute.entity.name, metrics=(Quantity(spelled(field.name)).metric("avg"),))
         case When() if field.is_time:
             return (roles.has_role(field, "future") and operand.ahead) or operand.spelled
         case Text() if field.is_text and not (is_equality and field.values):
@@ -88,6 +91,11 @@ def _numbers(scope: Scope, earlier: Condition, number: Number) -> Condition:
 @rules.rule("AMOUNT", "COMPARISON NUMBER")
 def _compared(scope: Scope, op: str, number: Number) -> Condition:
     return _test(op, number)
+
+
+@rules.rule("AMOUNT", "COMPARISON average")
+def _compared_with_average(scope: Scope, op: str) -> Condition | None:
+    return None if op == "eq" else _test(op, Average())
 
 
 @rules.rule("TEST", "from NUMBER", "field_named")

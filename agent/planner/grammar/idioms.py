@@ -1,14 +1,17 @@
-"""Words whose meaning has to be worked out from the schema: my, overdue, upcoming."""
+"""Words whose meaning has to be worked out from the schema: my, overdue, upcoming, above average."""
+
+from typing import cast
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.figures import quantity_of
 from agent.planner.filters import one_of, truth
 from agent.planner.grammar.comparisons import bound
-from agent.planner.grammar.predicates import passing
-from agent.planner.meanings import Attribute, Duration, Predicate, Value, When
+from agent.planner.grammar.predicates import measured, passing
+from agent.planner.meanings import Attribute, Average, Duration, Predicate, Value, When
 from agent.planner.scope import Scope
 from records.principal import BUILT_IN_ATTRIBUTES
-from records.query import Condition, Filter, all_of
+from records.query import Condition, Filter, Operator, Other, all_of
 
 rules = Grammar()
 
@@ -23,7 +26,9 @@ def _mine(scope: Scope) -> list[Scored]:
     for field in roles.owner_fields(scope.entity):
         if own := _is_me(scope, scope.own(field)):
             return [scored(own)]
-    return [scored(Predicate(None))] if row_filter else []
+    if row_filter:
+        return [scored(Predicate(None))]
+    return [] if roles.owner_fields(scope.entity) or not scope.knows_user else [scored(Predicate(None), "unowned")]
 
 
 @rules.rule("PREDICATE", "FIELD is|to|by? me", "field_named")
@@ -58,6 +63,27 @@ def _overdue(scope: Scope) -> list[Scored]:
 @rules.rule("PREDICATE", "overdue by|for COMPARISON DURATION", "derived")
 def _overdue_by(scope: Scope, op: str, length: Duration) -> list[Scored]:
     return _late(scope, Condition("", "lt" if op == "gt" else "lte", When(f"{length} ago"))) if op[0] == "g" else []
+
+
+@rules.rule("ADJECTIVE", "COMPARISON average", "unnamed_field", "nested")
+def _above_average(scope: Scope, op: str) -> list[Scored]:
+    return _beside_average(scope, f"amount {op}")
+
+
+@rules.rule("PREDICATE", "COMPARATIVE average", "unnamed_field")
+def _beside_average(scope: Scope, meaning: str) -> list[Scored]:
+    scale, op = meaning.split()
+    test = Condition("", cast(Operator, op), Average())
+    return [each for field, features in measured(scope, scale) for each in passing(scope.own(field), test, *features)]
+
+
+@rules.rule("PREDICATE", "FIELD is? COMPARISON|SEQUENCE their? FIELD")
+def _against_field(scope: Scope, one: Attribute, op: str, other: Attribute) -> Predicate | None:
+    """ "Stock below the reorder level", "shipped after the required date"."""
+    left, right = quantity_of(one), quantity_of(other)
+    if not (left and right) or left.is_time != right.is_time or one.path == other.path:
+        return None
+    return Predicate(Condition(one.path, cast(Operator, op), Other(other.path)))
 
 
 def _late(scope: Scope, test: Filter) -> list[Scored]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.lexicon import roles
+from agent.lexicon import roles, sales
 from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.filters import any_of, contradict, happened, members, negated, one_of, opposite, truth
@@ -31,6 +31,13 @@ def measured(scope: Scope, scale: str) -> list[tuple[Field, tuple[str, ...]]]:
     return [(field, ()) for field in fitting] or [(field, ("guessed_field",)) for field in measures]
 
 
+def doubts_of_count(scope: Scope) -> tuple[str, ...]:
+    """ "Total customers" is a count, where "total invoices" and "total those" may well be a sum."""
+    measures = roles.measures(scope.entity)
+    may_be_sum = measures if scope.earlier else roles.on_scale(measures, "amount")
+    return ("may_mean_count", "unnamed_field") if may_be_sum else ()
+
+
 def passing(attribute: Attribute, test: Filter, *features: str, loose: bool = False) -> list[Scored]:
     return [
         scored(Predicate(filter_, loose=loose), *features)
@@ -39,7 +46,7 @@ def passing(attribute: Attribute, test: Filter, *features: str, loose: bool = Fa
     ]
 
 
-def _under(route: str | None, filter_: Filter | None) -> bool:
+def is_under(route: str | None, filter_: Filter | None) -> bool:
     return bool(route and filter_) and all(each.path.startswith(route or "") for each in conditions_in(filter_))
 
 
@@ -102,6 +109,17 @@ def _of_value(scope: Scope, value: Value) -> Predicate | None:
     return None if value.kind == "name" and not value.attribute.route else Predicate(value.filter)
 
 
+@rules.rule("TRAIT", "VALUE", "hop_fact", settles="hop_field")
+def _trait(scope: Scope, value: Value) -> Predicate | None:
+    """A listed value of a referred record: "from hotels". A state may as well be meant of the subject, and is none."""
+    attribute, held = value.attribute, sales.container(scope.view.shape, scope.entity)
+    is_state = not attribute.field.values or roles.has_role(attribute.field, "status")
+    is_fit = (
+        value.kind == "listed" and attribute.route and (not is_state or (held and attribute.route == f"{held.name}."))
+    )
+    return Predicate(value.filter) if is_fit else None
+
+
 @rules.rule("HOLDER", "VALUE")
 def _holder(scope: Scope, value: Value) -> Predicate | None:
     return Predicate(value.filter) if value.kind == "name" and value.attribute.route else None
@@ -137,7 +155,7 @@ def _value_field(scope: Scope, value: Value, attribute: Attribute) -> Predicate 
 @rules.rule("PREDICATE", "FIELD is? except at? VALUE", "field_named", settles="stored_fact")
 @rules.rule("PREDICATE", "FIELD is? not at? VALUE", "field_named", settles="stored_fact")
 def _field_not_value(scope: Scope, attribute: Attribute, value: Value) -> Predicate | None:
-    if attribute.path == value.attribute.path or _under(attribute.onward, value.filter):
+    if attribute.path == value.attribute.path or is_under(attribute.onward, value.filter):
         return Predicate(negated(value.filter, value.attribute))
     return None
 
@@ -168,7 +186,7 @@ def _referred_number(scope: Scope, step: Attribute, numbers: Filter) -> list[Pre
 
 @rules.rule("PREDICATE", "at? FIELD links? PREDICATE", "nested", settles="hop")
 def _referred(scope: Scope, step: Attribute, inner: Predicate) -> Predicate | None:
-    return Predicate(inner.filter) if _under(step.onward, inner.filter) else None
+    return Predicate(inner.filter) if is_under(step.onward, inner.filter) else None
 
 
 @rules.rule("PREDICATE", "at|with ADJECTIVE FIELD", "nested", settles="hop")
@@ -207,7 +225,9 @@ def _amount_of(scope: Scope, test: Filter, attribute: Attribute) -> list[Scored]
 @rules.rule("PREDICATE", "of? AMOUNT", "unnamed_field")
 def _amount(scope: Scope, test: Filter) -> list[Scored]:
     ends = operands(test)
-    features = ["amount_like_years"] * (len(ends) > 1 and all(each.is_year for each in ends))
+    features = ["amount_like_years"] * (
+        len(ends) > 1 and all(isinstance(each, Number) and each.is_year for each in ends)
+    )
     return [scored(value, *own, *features) for value, own in _measure(scope, "amount", test)]
 
 
@@ -247,7 +267,7 @@ def _years_old(scope: Scope, op: str, number: Number) -> list[Scored]:
 
 @rules.rule("PREDICATE", "PERIOD", "unnamed_field")
 def _period(scope: Scope, test: Filter) -> list[Scored]:
-    return [each for field in scope.likely_dates() for each in passing(scope.own(field), test, loose=True)]
+    return [each for date in scope.main_dates() for each in passing(date, test, loose=True)]
 
 
 @rules.rule("ADJECTIVE", "DATE possessive?", "unnamed_field")
@@ -315,7 +335,10 @@ def _called_text(scope: Scope, text: Text) -> list[Scored]:
 @rules.rule("PREDICATE", "PATTERN", "unnamed_field")
 def _name_pattern(scope: Scope, test: Filter) -> list[Scored]:
     names = [scope.own(field) for field in roles.name_fields(scope.entity)]
-    return passing(names[0], test) if len(names) == 1 else _on_either(names, test)
+    found = passing(names[0], test) if len(names) == 1 else _on_either(names, test)
+    # What an order "contains" may yet turn up among its lines.
+    is_open = scope.has_lines and any(each.op == "contains" for each in conditions_in(test))
+    return [scored(value, *features, *["unverified"] * is_open) for value, features in found]
 
 
 @rules.rule("PREDICATE", "about TEXT")
@@ -332,6 +355,7 @@ def _text_in(scope: Scope, text: Text, attribute: Attribute) -> list[Scored]:
 
 @rules.rule("PREDICATE", "ADJECTIVE")
 @rules.rule("PREDICATE", "either PREDICATE")
+@rules.rule("PREDICATE", "concerning|inside TRAIT")
 def _same(scope: Scope, predicate: Predicate) -> Predicate:
     return predicate
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import conjuncts, contradict
-from agent.planner.grammar.predicates import measured
+from agent.planner.figures import topped
+from agent.planner.filters import contradict
+from agent.planner.grammar.predicates import doubts_of_count, measured
 from agent.planner.grammar.sets import Attributes, SortKey, descending, sorted_by
 from agent.planner.meanings import Attribute, Predicate, Rank, Selection
 from agent.planner.scope import Scope
-from records.query import DEFAULT_LIMIT, MAX_LIMIT, Filter, Query, Sort, all_of
+from records.query import Filter, Query, Sort, all_of, conditions_in, conjuncts
 
 rules = Grammar()
 
@@ -30,8 +31,7 @@ def _list(scope: Scope, selection: Selection) -> Query | None:
     if selection.select and all(each.may_aggregate for each in selection.select) and not _is_one(selection):
         return None
     select = tuple(dict.fromkeys(path for each in selection.select for path in each.paths))
-    limit = min(selection.limit or DEFAULT_LIMIT, MAX_LIMIT)
-    return Query(scope.entity.name, all_of(*selection.filters), select, selection.sort, limit)
+    return topped(Query(scope.entity.name, all_of(*selection.filters), select, selection.sort), selection.limit)
 
 
 @rules.rule("REQUEST", "is|with RECORDS", "yes_or_no")
@@ -117,7 +117,7 @@ def _extreme(scope: Scope, rank: Rank, attribute: Attribute, selection: Selectio
     if down is None or selection.sort or selection.rank or selection.limit or selection.select:
         return None
     select = tuple(dict.fromkeys((*scope.entity.title_fields, attribute.path)))
-    return Query(scope.entity.name, all_of(*selection.filters), select, (Sort(attribute.path, down),), 1)
+    return Query(scope.entity.name, all_of(*selection.filters), select, (Sort(attribute.path, down),), top=1)
 
 
 @rules.rule("REQUEST", "asking? RANK FIELD", "no_noun")
@@ -133,11 +133,16 @@ def _count(scope: Scope, selection: Selection) -> Query | None:
     return Query(scope.entity.name, all_of(*selection.filters), limit=0)
 
 
+@rules.rule("REQUEST", "asking? count distinct RECORDS")
+def _count_different(scope: Scope, selection: Selection) -> Scored:
+    """ "How many unique customers last year" is hardly about when they signed up."""
+    is_dated = any(scope.date_at(each.path) for each in conditions_in(all_of(*selection.filters)))
+    return scored(_count(scope, selection), *["guessed_field"] * is_dated)
+
+
 @rules.rule("REQUEST", "asking? total RECORDS")
 def _total(scope: Scope, selection: Selection) -> Scored:
-    """ "Total customers" is a count, and "total invoices" may well be a sum."""
-    has_amount = bool(roles.on_scale(roles.measures(scope.entity), "amount"))
-    return scored(_count(scope, selection), *["guessed_field"] * has_amount)
+    return scored(_count(scope, selection), *doubts_of_count(scope))
 
 
 @rules.rule("NARROWING", "do? ones? links? PREDICATE")
@@ -147,7 +152,7 @@ def _narrowing(scope: Scope, predicate: Predicate) -> Filter | None:
 
 @rules.rule("NARROWING", "NARROWING links? PREDICATE")
 def _narrowing_more(scope: Scope, earlier: Filter, predicate: Predicate) -> Filter | None:
-    filters = conjuncts(earlier) + conjuncts(predicate.filter)
+    filters = (*conjuncts(earlier), *conjuncts(predicate.filter))
     return None if contradict(filters) else all_of(*filters)
 
 

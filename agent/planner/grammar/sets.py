@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import conjuncts, contradict, members, negated
+from agent.planner.filters import contradict, members, negated
 from agent.planner.grammar.predicates import created, keyed, measured
 from agent.planner.grammar.verbs import tests_date
 from agent.planner.meanings import Attribute, Number, Predicate, Rank, Selection, Value
 from agent.planner.scope import Scope
-from records.query import Condition, Filter, Sort, all_of, conditions_in
+from records.query import Condition, Filter, Sort, all_of, conditions_in, conjuncts
 from records.schema import Field
 
 rules = Grammar()
@@ -19,8 +19,8 @@ Attributes = tuple[Attribute, ...]
 SortKey = tuple[Attribute, Rank | bool | None]
 
 
-def _narrowed(scope: Scope, selection: Selection, predicate: Predicate) -> Selection | None:
-    filters = tuple(dict.fromkeys(selection.filters + conjuncts(predicate.filter)))
+def narrowed(scope: Scope, selection: Selection, predicate: Predicate) -> Selection | None:
+    filters = tuple(dict.fromkeys((*selection.filters, *conjuncts(predicate.filter))))
     single = [each for each in filters if not any(_is_list(scope, c.path) for c in conditions_in(each))]
     if contradict(single):
         return None
@@ -53,7 +53,7 @@ def _records(scope: Scope, selection: Selection) -> Selection:
 def _adjective(scope: Scope, predicate: Predicate, selection: Selection) -> Scored | None:
     # A named record needs no adjective, so the first word of "void invoice 7" is more likely a verb.
     features = ["adjective_before_name"] * selection.named
-    return None if selection.limit else scored(_narrowed(scope, selection, predicate), *features)
+    return None if selection.limit else scored(narrowed(scope, selection, predicate), *features)
 
 
 @rules.rule("NOUN", "VALUE", "no_noun")
@@ -93,7 +93,9 @@ def _named(scope: Scope, selection: Selection, value: Value) -> Scored | None:
     if value.kind != "name" or value.attribute.route:
         return None
     unmarked = value.partial and not selection.singular
-    return scored(replace(selection, filters=conjuncts(value.filter), named=True), *["unmarked_partial"] * unmarked)
+    return scored(
+        replace(selection, filters=tuple(conjuncts(value.filter)), named=True), *["unmarked_partial"] * unmarked
+    )
 
 
 @rules.rule("NOUN", "VALUE possessive ENTITY")
@@ -106,7 +108,7 @@ def _its_record(scope: Scope, value: Value, selection: Selection) -> Scored | No
 @rules.rule("SET", "whatever MEASURED", "no_noun", "generic_noun")
 def _whatever(scope: Scope, predicate: Predicate) -> Scored | None:
     """ "What is out of stock", where only the condition tells which records are meant."""
-    return None if predicate.names else _such_that(scope, Selection(), predicate)
+    return None if predicate.names else such_that(scope, Selection(), predicate)
 
 
 @rules.rule("SET", "VALUE", "no_noun")
@@ -114,7 +116,7 @@ def _name_alone(scope: Scope, value: Value) -> Selection | None:
     if value.kind != "name" or value.attribute.route:
         return None
     several = len(members(value.filter)) > 1 and not value.partial
-    return Selection(conjuncts(value.filter), singular=not several, named=True)
+    return Selection(tuple(conjuncts(value.filter)), singular=not several, named=True)
 
 
 @rules.rule("SET", "all NOUN")
@@ -123,36 +125,36 @@ def _all(scope: Scope, selection: Selection) -> Selection:
 
 
 @rules.rule("SET", "SET links? PREDICATE")
-def _such_that(scope: Scope, selection: Selection, predicate: Predicate) -> Scored | None:
-    narrowed = _narrowed(scope, selection, predicate)
-    if narrowed is None:
+def such_that(scope: Scope, selection: Selection, predicate: Predicate) -> Scored | None:
+    rows = narrowed(scope, selection, predicate)
+    if rows is None:
         return None
     is_doubtful = predicate.loose and (selection.verbal or (selection.has_verb and tests_date(scope, predicate)))
     has_verb = selection.has_verb or predicate.has_verb or predicate.verbal
-    return scored(replace(narrowed, verbal=predicate.verbal, has_verb=has_verb), *["loose_after_verb"] * is_doubtful)
+    return scored(replace(rows, verbal=predicate.verbal, has_verb=has_verb), *["loose_after_verb"] * is_doubtful)
 
 
 @rules.rule("SET", "SET comma? but links? PREDICATE", "after_but")
 def _but_also(scope: Scope, selection: Selection, predicate: Predicate) -> Scored | None:
     """ "Open but urgent" adds a condition, where "all but the urgent ones" takes records away."""
-    return _such_that(scope, selection, predicate) if selection.filters else None
+    return such_that(scope, selection, predicate) if selection.filters else None
 
 
 @rules.rule("SET", "SET comma? but PREDICATE|SET", "after_but")
 def _all_but(scope: Scope, selection: Selection, other: Selection | Predicate) -> Scored | None:
     rest = _except(scope, other)
-    return _such_that(scope, selection, rest) if rest and selection.every else None
+    return such_that(scope, selection, rest) if rest and selection.every else None
 
 
 @rules.rule("SET", "SET is HOLDER with|light_verb")
 def _it_has(scope: Scope, selection: Selection, owner: Predicate) -> Scored | None:
     """ "How many orders does Acme have"."""
-    return _such_that(scope, selection, owner)
+    return such_that(scope, selection, owner)
 
 
 @rules.rule("SET", "is HOLDER with SET")
 def _has_any(scope: Scope, owner: Predicate, selection: Selection) -> Scored | None:
-    return _such_that(scope, selection, owner)
+    return such_that(scope, selection, owner)
 
 
 @rules.rule("PREDICATE", "except SET")
@@ -171,7 +173,7 @@ def _ones(scope: Scope, predicate: Predicate) -> Predicate:
 
 @rules.rule("SET", "new NOUN PERIOD", "created_when")
 def _new(scope: Scope, selection: Selection, test: Filter) -> list[Selection | None]:
-    return [_narrowed(scope, selection, each) for each, _ in created(scope, test) if isinstance(each, Predicate)]
+    return [narrowed(scope, selection, each) for each, _ in created(scope, test) if isinstance(each, Predicate)]
 
 
 @rules.rule("RANK", "SUPERLATIVE")
@@ -182,13 +184,13 @@ def _rank(scope: Scope, meaning: str) -> Rank:
 
 @rules.rule("NOUN", "RANK NOUN")
 @rules.rule("NOUN", "RANK NUMBER NOUN")
-def _ranked(scope: Scope, rank: Rank, *rest: Number | Selection) -> Selection | None:
+def ranked(scope: Scope, rank: Rank, *rest: Number | Selection) -> Selection | None:
     *number, selection = rest
     assert isinstance(selection, Selection)
     if selection.rank or selection.sort:
         return None
-    ranked = replace(selection, rank=rank, superlative=True)
-    return _limited(scope, number[0], ranked) if number and isinstance(number[0], Number) else ranked
+    rows = replace(selection, rank=rank, superlative=True)
+    return _limited(scope, number[0], rows) if number and isinstance(number[0], Number) else rows
 
 
 @rules.rule("NOUN", "RANK FIELD NOUN")
@@ -206,12 +208,12 @@ def _with_most(scope: Scope, selection: Selection, rank: Rank, attribute: Attrib
 
 @rules.rule("SET", "SET that? is RANK")
 def _is_most(scope: Scope, selection: Selection, rank: Rank) -> Selection | None:
-    return _ranked(scope, rank, selection)
+    return ranked(scope, rank, selection)
 
 
 @rules.rule("SET", "SET links? MEASURING RANK")
 def _measures_most(scope: Scope, selection: Selection, scale: str, rank: Rank) -> Selection | None:
-    return _ranked(scope, Rank(scale, rank.high), selection) if rank.scale == "amount" else None
+    return ranked(scope, Rank(scale, rank.high), selection) if rank.scale == "amount" else None
 
 
 @rules.rule("NOUN", "NUMBER of? NOUN", "leading_number")
@@ -332,7 +334,7 @@ def _with_their(scope: Scope, selection: Selection, attributes: Attributes) -> S
 
 
 @rules.rule("RECORDS", "SET")
-def _settled(scope: Scope, selection: Selection) -> list[Scored]:
+def settled(scope: Scope, selection: Selection) -> list[Scored]:
     rank = selection.rank
     limit = selection.limit or (1 if selection.superlative and selection.singular else None)
     selection = replace(selection, limit=limit, rank=None, verbal=False, has_verb=False)

@@ -1,11 +1,11 @@
 """A date that stands apart from its verb: "shipped to Spain in May" is about the day of shipping."""
 
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import conjuncts, contradict
+from agent.planner.filters import contradict
 from agent.planner.grammar.comparisons import bound
 from agent.planner.meanings import Attribute, Predicate
 from agent.planner.scope import Scope
-from records.query import Condition, Filter, Group, all_of, conditions_in
+from records.query import Condition, Filter, Group, all_of, conditions_in, conjuncts
 
 rules = Grammar()
 
@@ -14,7 +14,7 @@ Clause = tuple[Attribute, tuple[Filter, ...]]
 
 
 def tests_date(scope: Scope, predicate: Predicate) -> bool:
-    return any(scope.view.path(scope.entity.name, each.path).field.is_time for each in conditions_in(predicate.filter))
+    return any(scope.date_at(each.path) for each in conditions_in(predicate.filter))
 
 
 @rules.rule("CLAUSE", "FIELD PREDICATE")
@@ -27,7 +27,7 @@ def _longer(scope: Scope, clause: Clause, predicate: Predicate) -> Clause | None
     """Another verb, or a date of its own, ends the clause."""
     if predicate.verbal or predicate.has_verb or tests_date(scope, predicate):
         return None
-    filters = clause[1] + conjuncts(predicate.filter)
+    filters = (*clause[1], *conjuncts(predicate.filter))
     return None if contradict(filters) else (clause[0], filters)
 
 

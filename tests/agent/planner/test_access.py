@@ -5,6 +5,7 @@ import pytest
 
 from accounts.principals import console_principal, principal_named
 from accounts.tenancy import Address
+from agent.messages import ToolCall
 from agent.planner.examples import example_questions
 from agent.planner.planning import plan, read
 from app import Settings
@@ -23,7 +24,9 @@ def bare(tmp_path_factory):
     del policy["rules"][1]["hidden_fields"]
     with closing(World(Settings(tmp_path_factory.mktemp("bare")))) as world:
         world.apply({"schemas": schemas, "policies": [policy]})
-        world.user("admin@example.com", "domain_admin").create("customer", {"name": "Acme Corp", "country": "Germany"})
+        admin = world.user("admin@example.com", "domain_admin")
+        admin.create("customer", {"name": "Acme Corp", "country": "Germany"})
+        admin.create("ticket", {"number": 7, "subject": "Printer jam", "assignee": "agent@example.com"})
         yield world.user("agent@example.com", "agent", attributes={"country": "Germany"})
 
 
@@ -33,6 +36,9 @@ def bare(tmp_path_factory):
         "customers with credit limit over 5",
         "customers with a credt limit",
         "top 5 customers",
+        "total credit limit by country",
+        "revenue by month",
+        "customers with no invoices",
         "list invoices",
         "list invoces",
         "show Big Cheese",
@@ -45,8 +51,12 @@ def bare(tmp_path_factory):
     ],
 )
 def test_what_is_hidden_behaves_as_what_does_not_exist(still, bare, planned, question):
-    assert planned(question, still.agent) == planned(question, bare)
-    assert planned(question, still.agent) != planned(question)
+    def seen(person):
+        outcome = planned(question, person)
+        return outcome if isinstance(outcome, tuple) else (outcome.text, [each.label for each in outcome.choices])
+
+    assert seen(still.agent) == seen(bare)
+    assert seen(still.agent) != seen(still.admin)
 
 
 def test_examples_come_from_the_view_and_are_answered(still, bare, planned):
@@ -54,7 +64,7 @@ def test_examples_come_from_the_view_and_are_answered(still, bare, planned):
     for person in (still.admin, still.agent):
         questions = example_questions(person.view)
         assert len(questions) in (3, 4)
-        assert all(planned(question, person)[0].startswith("search_") for question in questions)
+        assert all(person.chat(question)["tool_calls"][0]["result"]["success"] for question in questions)
 
 
 def test_every_user_of_the_demo_is_answered_its_examples(world):
@@ -64,7 +74,7 @@ def test_every_user_of_the_demo_is_answered_its_examples(world):
             view = world.services.records.view(principal_named(session, "default", user.email))
         questions = example_questions(view)
         assert len(questions) >= 3
-        assert all(plan(read(view, question)).name.startswith("search_") for question in questions)
+        assert all(isinstance(plan(read(view, question)), ToolCall) for question in questions)
 
 
 @pytest.mark.parametrize("request_", ["assign ticket 7 to me", "set the assignee of ticket 7 to me", "show my tickets"])

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.planner.planning import Reply, plan, read
+from agent.tools.shared import SHARED
 from agent.tools.toolbox import read as run_tool
 from agent.tools.toolbox import toolbox
 
@@ -124,17 +125,11 @@ def test_counts_and_chosen_fields(planned, question, arguments):
 @pytest.mark.parametrize(
     ("question", "said"),
     [
-        ("total of orders last month", "I can't add up totals yet"),
-        ("order total this month", "I can't add up totals yet"),
-        ("average freight of orders", "I can't work out averages yet"),
-        ("average freight by city", "I can't work out averages yet"),
+        ("median freight of orders", "I can't work out medians"),
         ("who has orders over 5", "I understood"),
-        ("how many orders per customer", "I can't group records yet"),
-        ("export customers", "I can't export files yet"),
         ("undo that", "I can't undo changes yet"),
-        ("only the open ones", "I can't follow up"),
-        ("customers with no orders", "I can't compare or count across customers and orders"),
-        ("customers with more than 5 orders", "I can't compare or count across customers and orders"),
+        ("only the open ones", "There is no earlier result"),
+        ("customers with no invoices", "I can't relate customers and invoices"),
         ("refunded invoices", "Status can be: sent, paid, void."),
         ("tickets where status is pending", '"pending" for tickets. Status can be: open, in_progress, closed.'),
         ("vip customers in Germany", 'I don\'t know the word "vip"'),
@@ -161,9 +156,8 @@ def test_what_it_cannot_read_is_said_plainly(planned, question, said):
         ),
         ("big orders", ["customer name is Big Cheese"]),
         ("tickets closed last week", ["status is closed and created at is last week"]),
-        ("orders by status", ["sorted by status"]),
-        ("tickets where status is open or closed and priority is high by assignee", ["sorted by assignee"]),
-        ("top 5 customers", ["sorted by credit limit"]),
+        ("list orders by status", ["sorted by status", "Number of orders by status"]),
+        ("top 5 tickets", ["sorted by refund"]),
         ("custmers in Germany", ["customers where country is Germany"]),
         ("customers in Germny", ["customers where country is Germany"]),
     ],
@@ -195,7 +189,7 @@ def test_any_words_get_a_reply_or_a_call_that_runs(still, words):
     outcome = plan(read(view, " ".join(words).replace("\0", "")))
     if isinstance(outcome, Reply):
         assert outcome.text
-    else:
+    elif outcome.name not in SHARED:
         assert run_tool(toolbox(view.shape)[outcome.name], view, outcome.arguments)["success"]
 
 

@@ -13,7 +13,7 @@ def test_an_answer_shows_how_the_question_was_read(firm):
         "how many customers are in Germany": "There is 1 customer where country is Germany.",
         "how many closed tickets": "There are no tickets where status is closed.",
         "orders": "Showing 50 of 60 orders.",
-        "top 2 orders": "Showing 2 of 60 orders, sorted by total (highest first).",
+        "top 2 orders": 'Found 2 orders, sorted by total (highest first). First is order "60", with total 60.00.',
         "orders over 57, highest first": "Found 3 orders where total is over 57, sorted by total (highest first).",
         "price of Chai": "Found 1 product where name is Chai. Unit price: 18.00.",
     }

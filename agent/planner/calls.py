@@ -1,0 +1,161 @@
+"""A question as the call of whichever tool spells it most plainly."""
+
+from dataclasses import replace
+from itertools import product
+
+from agent.lexicon import roles
+from agent.messages import Arguments, Choice, ToolCall
+from agent.planner.earlier import Earlier
+from agent.planner.figures import COUNT, Output, Presented
+from agent.planner.revisions import core
+from agent.tools.crud import tool_name
+from models import jsontext
+from records.analysis.formulas import Call, Name, parse
+from records.analysis.labels import heading, name_for
+from records.analysis.routes import route
+from records.errors import InvalidError, listed
+from records.query import Condition, Query, all_of, conditions_in
+from records.query_spelling import query_arguments, query_json
+from records.readings import describe_query
+from records.view import View
+from records.wording import path_label
+
+CALCULATIONS = {"growth": "growth", "change": "change", "share": "share", "rank": "rank", "running": "running total"}
+
+_FILES = {
+    "xlsx": ("export_to_excel", "Export to Excel"),
+    "csv": ("export_to_csv", "Export to CSV"),
+    "pdf": ("generate_report", "Make a PDF report of"),
+}
+
+
+def question(view: View, meaning: Query | Presented, earlier: Earlier | None) -> Choice:
+    """Raises `RefusedError` where the query cannot be run."""
+    asked = meaning if isinstance(meaning, Presented) else Presented(meaning)
+    if asked.output and asked.query.source and asked.query.metrics == (COUNT,) and not asked.query.group_by:
+        # A file or a chart of "how many" is of what was counted.
+        asked = replace(asked, query=asked.query.source)
+    is_same = earlier is not None and asked.query == earlier.query
+    query = asked.query if is_same else _without_blank_group(view, asked.query)
+    if not (asked.output or asked.calculations):
+        return _choice(_label(view, query), *_lookup(view, query, earlier))
+    if asked.output and asked.calculations:
+        what = CALCULATIONS[asked.calculations[0]]
+        raise InvalidError(
+            f'That takes two steps. Ask for the {what} first, and then say "chart that" or "export that".'
+        )
+    source = {"result": earlier.id} if earlier and is_same else {"query": query_json(query.whole())}
+    words = describe_query(view, query.whole())
+    measures = [field.name for field in roles.measures(view.entity(query.entity))]
+    shown = (*(each.path for each in (*query.sort, *(query.source.sort if query.source else ()))), *query.select)
+    figure = next((each for each in shown if each in measures), None)
+    if asked.output:
+        return _output(query, asked.output, figure, source, words)
+    return _calculation(query, asked.calculations, figure, source, words)
+
+
+def _choice(label: str, tool: str, arguments: Arguments) -> Choice:
+    return Choice(label, ToolCall(tool, jsontext.plain(arguments)))
+
+
+def _label(view: View, query: Query) -> str:
+    words = describe_query(view, query)
+    if query.is_summary:
+        return heading(words)
+    if query.select:
+        words = f"the {listed(path_label(view.path(query.entity, path)) for path in query.select)} of {words}"
+    return f"{'List' if query.limit else 'Count'} {words}"
+
+
+def _lookup(view: View, query: Query, earlier: Earlier | None) -> tuple[str, Arguments]:
+    arguments = query_arguments(query)
+    if not (query.is_grouped or query.source or query.computed or query.links):
+        return tool_name("search", view.entity(query.entity)), arguments
+    if earlier and query.metrics and not query.links:
+        before = earlier.query.whole()
+        if query.source == (before if before.is_summary else replace(before, select=())) and (
+            before.top or before.is_grouped
+        ):
+            return "aggregate_data", {"result": earlier.id, **arguments}
+        if not (before.is_summary or before.top or before.source or query.source) and query.filter == before.filter:
+            return "aggregate_data", {"result": earlier.id, **query_arguments(replace(query, filter=None))}
+    if query.source or query.having or query.computed or query.links or query.select:
+        return "db_aggregate", query_json(query)
+    rows = query_json(Query(query.entity, query.filter))
+    if len(query.group_by) == 1 and not (query.metrics or query.sort or query.top or query.include_empty):
+        return "db_distinct", rows | {"field": query.group_by[0]}
+    if query.group_by and query.metrics == (COUNT,):
+        return "db_count_by", query_json(replace(query, metrics=()))
+    if stats := _stats(query):
+        return "db_stats", rows | stats
+    return "db_aggregate", query_json(query)
+
+
+def _stats(query: Query) -> Arguments | None:
+    """Several statistics of the same fields, over all the rows."""
+    pairs = []
+    for metric in query.metrics:
+        node = parse(metric.expression) if isinstance(metric.expression, str) else None
+        if not (isinstance(node, Call) and node.function in ("sum", "avg", "min", "max")) or metric.name != name_for(
+            node
+        ):
+            return None
+        if not isinstance(field := node.arguments[0], Name):
+            return None
+        pairs.append((field.path, node.function))
+    fields, stats = (list(dict.fromkeys(pair[place] for pair in pairs)) for place in (0, 1))
+    is_whole = len(stats) > 2 and not query.group_by and pairs == list(product(fields, stats))
+    return {"fields": fields, "stats": stats} if is_whole else None
+
+
+def _without_blank_group(view: View, query: Query) -> Query:
+    """Records that have no customer do not make a top customer. The condition is added only where there are any."""
+    if query.source:
+        return replace(query, source=_without_blank_group(view, query.source))
+    if not (len(query.group_by) == 1 and (query.top or query.having)):
+        return query
+    node = parse(key) if "(" in (key := query.group_by[0]) else Name(key)
+    named = node.arguments[0] if isinstance(node, Call) else node
+    if not isinstance(named, Name) or any(each.path == named.path for each in conditions_in(query.filter)):
+        return query
+    found = route(view.shape, view.entity(query.entity), named.path, {})
+    path = named.path if found.field else ".".join((*found.names[:-1], found.steps[-1].field))
+    blank = Condition(path, "exists", False)
+    if not view.items(Query(query.entity, blank, ("uuid",), limit=1)):
+        return query
+    return replace(query, filter=all_of(query.filter, replace(blank, value=True)))
+
+
+def _output(query: Query, output: Output, figure: str | None, source: Arguments, words: str) -> Choice:
+    """`figure` is the number by which records were sorted, or that was chosen of them."""
+    if output.form != "chart":
+        tool, label = _FILES[output.form]
+        return _choice(f"{label}: {words}", tool, source | ({"chart": output.shape} if output.shape else {}))
+    drawing: Arguments = {"type": output.shape} if output.shape else {}
+    if output.axes:
+        drawing |= {"y": [output.axes[0]], "x": output.axes[1]}
+    elif query.computed and query.is_summary and query.computed[0].name in ("growth", "change", "running"):
+        drawing["y"] = [query.computed[0].name]
+    elif not query.is_summary and figure and (not query.select or figure in query.select):
+        drawing["y"] = [figure]
+    return _choice(heading(f"{output.shape} chart of {words}".strip()), "render_chart", source | drawing)
+
+
+def _calculation(query: Query, names: tuple[str, ...], figure: str | None, source: Arguments, words: str) -> Choice:
+    groups = core(query)
+    if not {"share", "rank"}.issuperset(names) and not any("(" in each for each in groups.group_by):
+        raise InvalidError(f'The {CALCULATIONS[names[0]]} needs figures over time. Say "by month" first.')
+    if groups.is_grouped and not groups.group_by:
+        raise InvalidError(f'One figure has no {CALCULATIONS[names[0]]}. Group it first, as in "by month".')
+    arguments = source | {"calculate": list(names)}
+    figure = groups.metrics[0].name if groups.metrics else figure
+    if figure is None:
+        raise InvalidError(
+            f"Say which figure the {CALCULATIONS[names[0]]} is of: sort or group the records by it first."
+        )
+    arguments["of"] = figure
+    if names == ("rank",):
+        arguments["sort"] = [{"field": figure, "order": "desc"}]
+    return _choice(
+        heading(f"{listed(map(CALCULATIONS.__getitem__, names))} of {words}"), "calculate_metrics", arguments
+    )

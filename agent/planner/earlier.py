@@ -1,0 +1,74 @@
+"""The result that a follow-up goes on from, and the signs that a message is one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.conversations import WITHHELD
+from agent.messages import AssistantMessage, Message, ToolMessage
+from agent.planner.lattice import Sentence
+from agent.tools.shared import query_of
+from records.errors import RefusedError
+from records.query import Query
+from records.view import View
+
+NO_RESULT = "There is no earlier result to go on from. Ask for some records first, or name them in your question."
+
+_WITHHELD = "The earlier result is withheld, because your access has narrowed since. Ask for the records again."
+_CHANGED = "The last step was a change, so there is no result to go on from. Ask for the records first."
+_OUTDATED = "The earlier result no longer fits the records as they are set up now. Ask for them again."
+
+_POINTING = ("those", "ones", "their", "instead")
+_OPENING = ("only", "what_about", "also", "except", "by", "per", "for", "inside", "from", "as", "to", "including")
+_OF_A_RESULT = ("export", "FORMAT", "chart", "draw", "CALCULATION", "FUNCTION", "PERIODIC", "SUPERLATIVE")
+
+
+@dataclass(frozen=True)
+class Earlier:
+    id: str
+    query: Query
+
+
+def latest(view: View, messages: Sequence[Message]) -> Earlier | str:
+    """The latest result, or why there is none. A call that failed or was turned down is passed over."""
+    calls = {call.id: call for each in messages if isinstance(each, AssistantMessage) for call in each.calls}
+    for message in reversed(messages):
+        if not isinstance(message, ToolMessage):
+            continue
+        if message.result.get("error") == WITHHELD:
+            return _WITHHELD
+        if not message.result.get("success"):
+            continue
+        try:
+            query = query_of(view, calls[message.call_id], message.result)
+            if query:
+                view.entity(query.entity)
+        except RefusedError:
+            return _OUTDATED
+        if query is None:
+            return _CHANGED if "change_id" in message.result else _OUTDATED
+        return Earlier(message.call_id, query)
+    return NO_RESULT
+
+
+def is_continuation(sentence: Sentence) -> bool:
+    """Whether it opens as only a follow-up does, or has a pronoun before any noun that it could stand for."""
+    return _has_pronoun(sentence) or any(
+        span.category in _OPENING and span.start in sentence.beginnings for span in sentence.general
+    )
+
+
+def _has_pronoun(sentence: Sentence) -> bool:
+    first_noun = min(sentence.nouns, default=len(sentence.tokens))
+    dated = {span.start for span in sentence.general if span.category in ("UNIT", "DATE")}
+    return any(
+        span.category in _POINTING and (span.start < first_noun or span.category == "instead") and span.end not in dated
+        for span in sentence.general
+    )
+
+
+def points_back(sentence: Sentence) -> bool:
+    """Whether a message that has no reading lacks nothing but a result to go on from."""
+    if sentence.has("BEYOND"):
+        return False
+    is_bare = not (sentence.nouns or sentence.uncovered(sentence.general)) and sentence.has(*_OF_A_RESULT)
+    return (is_bare and not sentence.has("TAKINGS")) or (is_continuation(sentence) and not sentence.nouns)

@@ -1,0 +1,336 @@
+"""Requests that go on from the latest result. A MOVE revises a query, and a STEP is the earlier one after its moves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from agent.lexicon import roles
+from agent.planner import revisions
+from agent.planner.chart import Grammar, Scored, scored
+from agent.planner.figures import COUNT, Key, Quantity, Summary, dated, formulas_of, topped
+from agent.planner.grammar.groups import Keys
+from agent.planner.grammar.measures import Functions, Quantities, applied, is_set, usual_measures
+from agent.planner.grammar.sets import Attributes, SortKey, ranked, settled, sorted_by
+from agent.planner.meanings import Number, Predicate, Rank, Selection, spelled
+from agent.planner.scope import Scope
+from records.query import Condition, Filter, Query, Sort, all_of, conditions_in, conjuncts
+
+rules = Grammar()
+
+# Every record passes it. Among a selection's filters it stands for "those", until the earlier query takes its place.
+_THOSE = Condition("uuid", "ne", "")
+
+
+@dataclass(frozen=True)
+class Move:
+    """`revise` takes the scope, the query so far and the `arguments`."""
+
+    revise: Callable[..., Sequence[Query | Scored]]
+    arguments: tuple[object, ...] = ()
+
+
+def _move(scope: Scope, revise: Callable[..., Sequence[Query | Scored]], *arguments: object) -> Move | None:
+    return Move(revise, arguments) if scope.earlier else None
+
+
+@rules.rule("STEP", "what_about|only? asking|compute? MOVE instead?", "moved")
+def _first(scope: Scope, move: Move) -> list[Query | Scored]:
+    return _then(scope, scope.earlier, move)
+
+
+@rules.rule("STEP", "STEP comma? and|then|but? MOVE instead?", "nested")
+@rules.rule("REQUEST", "REQUEST comma? and|then? ORDERING", "nested")
+def _then(scope: Scope, query: object, move: Move) -> list[Query | Scored]:
+    return list(move.revise(scope, query, *move.arguments)) if isinstance(query, Query) else []
+
+
+@rules.rule("STEP", "all? those ENTITY?", "moved")
+def _itself(scope: Scope, _: object) -> Query | None:
+    return scope.earlier
+
+
+@rules.rule("STEP", "show all? those ENTITY?", "moved", "field_named")
+def _shown(scope: Scope, _: object) -> list[Query]:
+    return revisions.listed(scope, scope.earlier) if scope.earlier else []
+
+
+# Where the result is records, "those" is a noun like any other, and all that can be asked of records applies.
+
+
+@rules.rule("NOUN", "those ENTITY?")
+def _those(scope: Scope, _: object) -> Selection | None:
+    return Selection((_THOSE,)) if scope.earlier and not scope.earlier.is_summary else None
+
+
+@rules.rule("NOUN", "RANK NUMBER? of NOUN")
+def _top_of(scope: Scope, rank: Rank, number: Number | None, rows: Selection) -> Selection | None:
+    if _THOSE not in rows.filters:
+        return None
+    return ranked(scope, rank, number, rows) if number else ranked(scope, rank, replace(rows, singular=True))
+
+
+@rules.rule("NOUN", "RANK one", "field_named")
+def _top_one(scope: Scope, rank: Rank) -> Selection | None:
+    rows = _those(scope, None)
+    return rows and _top_of(scope, rank, None, rows)
+
+
+@rules.rule("NOUN", "RANK NUMBER? ones")
+def _top_ones(scope: Scope, rank: Rank, number: Number | None) -> Selection | None:
+    rows = _those(scope, None)
+    return rows and ranked(scope, rank, *([number] if number else []), rows)
+
+
+@rules.rule("STEP", "what_about? asking? their FIELDS")
+def _their_fields(scope: Scope, attributes: Attributes) -> Query | None:
+    if not scope.earlier or scope.earlier.is_summary:
+        return None
+    paths = (*scope.entity.title_fields, *(path for each in attributes for path in each.paths))
+    return replace(scope.earlier.whole(), select=tuple(dict.fromkeys(paths)))
+
+
+@rules.rule("STEP", "what_about? REQUEST")
+def _of_those(scope: Scope, request: object) -> Query | None:
+    return _onto(scope.earlier, request) if scope.earlier and isinstance(request, Query) else None
+
+
+def _onto(earlier: Query, request: Query) -> Query | None:
+    if request.source:
+        inner = _onto(earlier, request.source)
+        return inner and replace(request, source=inner)
+    own, rows = tuple(conjuncts(request.filter)), revisions.rows_of(earlier)
+    rest = all_of(*(each for each in own if each != _THOSE))
+    if _THOSE not in own or _THOSE in conditions_in(rest) or rows is None:
+        return None
+    query = replace(request, filter=all_of(*conjuncts(rows.filter), *conjuncts(rest)), source=rows.source)
+    if query.is_grouped or not query.limit:
+        return query if query.is_grouped or not query.source else replace(query.whole(), metrics=(COUNT,))
+    return replace(query, select=query.select or earlier.select, sort=query.sort or earlier.sort * (not query.source))
+
+
+@rules.rule("CONDITIONS", "ones? links? PREDICATE")
+@rules.rule("CONDITIONS", "TRAIT ones?")
+def _condition(scope: Scope, predicate: Predicate) -> Filter | None:
+    return predicate.filter if scope.earlier and _THOSE not in conditions_in(predicate.filter) else None
+
+
+@rules.rule("CONDITIONS", "at? SET", "nested")
+def _named_again(scope: Scope, rows: Selection) -> Filter | None:
+    """ "Only open orders"."""
+    return all_of(*rows.filters) if scope.earlier and is_set(rows) and _THOSE not in rows.filters else None
+
+
+@rules.rule("MOVE", "only show? CONDITIONS", "field_named")
+@rules.rule("MOVE", "show only CONDITIONS", "field_named")
+@rules.rule("MOVE", "CONDITIONS only", "field_named")
+def _only(scope: Scope, filter_: Filter) -> Move | None:
+    return _move(scope, revisions.narrowed, filter_, "only")
+
+
+@rules.rule("STEP", "show? links? PREDICATE", "moved", "uncued")
+@rules.rule("STEP", "show? ones links? PREDICATE", "moved", "uncued")
+def _bare_condition(scope: Scope, predicate: Predicate) -> list[Query]:
+    filter_ = _condition(scope, predicate)
+    return revisions.narrowed(scope, scope.earlier, filter_, "only") if scope.earlier and filter_ else []
+
+
+@rules.rule("STEP", "STEP of|links? ones? PREDICATE", "nested", "uncued")
+def _further_condition(scope: Scope, query: object, predicate: Predicate) -> list[Query]:
+    """ "How many of those are shipped" adds to what was asked. Only a period takes the place of another."""
+    filter_ = _condition(scope, predicate)
+    if not (filter_ and isinstance(query, Query)):
+        return []
+    is_period = all(scope.date_at(each.path) for each in conditions_in(filter_))
+    return revisions.narrowed(scope, query, filter_, "only" if is_period else "among")
+
+
+@rules.rule("STEP", "what_about ones? links? PREDICATE|TRAIT instead?", "moved", "field_named")
+@rules.rule("STEP", "PREDICATE|TRAIT instead", "moved", "field_named")
+def _instead(scope: Scope, predicate: Predicate) -> list[Query]:
+    filter_ = _condition(scope, predicate)
+    return revisions.narrowed(scope, scope.earlier, filter_, "instead") if scope.earlier and filter_ else []
+
+
+@rules.rule("MOVE", "which of those links? PREDICATE", "spelled_out")
+def _among(scope: Scope, predicate: Predicate) -> Move | None:
+    filter_ = _condition(scope, predicate)
+    return _move(scope, revisions.narrowed, filter_, "among") if filter_ else None
+
+
+@rules.rule("MOVE", "ones? links? HAVING", "field_named", "spelled_out")
+def _kept(scope: Scope, test: Summary) -> Move | None:
+    return _move(scope, revisions.kept, test)
+
+
+@rules.rule("MOVE", "ones? links? AMOUNT", "spelled_out")
+@rules.rule("MOVE", "which of those links? AMOUNT", "spelled_out", "field_named")
+def _kept_over(scope: Scope, test: Filter) -> Move | None:
+    return _kept(scope, Summary(having=test))
+
+
+@rules.rule("MOVE", "with_empty", "spelled_out")
+def _with_empty(scope: Scope) -> Move | None:
+    return _move(scope, revisions.with_empty)
+
+
+@rules.rule("MOVE", "group? BY|PER")
+def _by(scope: Scope, keys: Keys) -> Move | None:
+    """Records "by total" are sorted."""
+    is_order = keys[0].is_ordinal and not keys[0].unit
+    return None if is_order else _move(scope, revisions.regrouped, keys, "")
+
+
+@rules.rule("MOVE", "group|count those BY|PER", "field_named")
+def _those_by(scope: Scope, keys: Keys) -> Move | None:
+    return _move(scope, revisions.regrouped, keys, "those")
+
+
+@rules.rule("MOVE", "split those? down? BY|PER", "field_named", "field_named")
+@rules.rule("MOVE", "also BY|PER", "field_named")
+@rules.rule("MOVE", "BY|PER also", "field_named")
+def _further(scope: Scope, keys: Keys) -> Move | None:
+    return _move(scope, revisions.regrouped, keys, "further")
+
+
+@rules.rule("MOVE", "FUNCTIONS of? all? those? down?", "field_named")
+def _function(scope: Scope, functions: Functions) -> Move | None:
+    return _move(scope, _folded, functions)
+
+
+@rules.rule("MOVE", "their FUNCTIONS", "field_named")
+def _their_function(scope: Scope, functions: Functions) -> Move | None:
+    return _function(scope, functions)
+
+
+@rules.rule("MOVE", "how_much is those worth|totalling?")
+@rules.rule("MOVE", "is those comes_to")
+def _how_much(scope: Scope) -> Move | None:
+    return _function(scope, ("sum",))
+
+
+def _folded(scope: Scope, query: Query, functions: Functions) -> list[Scored]:
+    """Of records, the number that they were shown or ranked by comes before the usual one."""
+    if query.is_summary:
+        return revisions.folded(scope, query, functions)
+    shown = {*query.select, *(each.path for each in query.sort)}
+    usual = usual_measures(scope, functions)
+    sure = [each for each in usual if not each.features]
+    about = shown if sure else shown | {each.path for each in conditions_in(query.filter)}
+    own = [
+        scored(Summary(tuple(Quantity(spelled(field.name)).metric(each) for each in functions)))
+        for field in roles.measures(scope.entity)
+        if field.name in about
+    ]
+    return [
+        Scored(each, features)
+        for summary, features in (own + sure * (not query.select) if own else usual)
+        if isinstance(summary, Summary)
+        for each in revisions.remeasured(scope, query, summary, "their")
+    ]
+
+
+@rules.rule("MOVE", "FUNCTIONS of? their QUANTITIES")
+@rules.rule("MOVE", "their FUNCTIONS QUANTITIES")
+@rules.rule("MOVE", "FUNCTIONS of? QUANTITIES of|among those")
+def _their_figures(scope: Scope, functions: Functions, quantities: Quantities) -> Scored | None:
+    found = applied(scope, functions, quantities)
+    return found and Scored(_move(scope, revisions.remeasured, found.value, "their"), found.features)
+
+
+@rules.rule("STEP", "what_about asking? FIGURES instead?")
+@rules.rule("STEP", "asking? FIGURES instead")
+def _other_figures(scope: Scope, summary: Summary) -> list[Query]:
+    is_meant = scope.earlier and (scope.earlier.is_summary or not summary.is_implied)
+    if not (scope.earlier and is_meant) or _THOSE in summary.rows.filters:
+        return []
+    return revisions.remeasured(scope, scope.earlier, summary, "instead")
+
+
+@rules.rule("MOVE", "also|add|including show? FIGURES also?")
+@rules.rule("MOVE", "FIGURES also", "field_named")
+def _more_figures(scope: Scope, summary: Summary) -> Move | None:
+    is_meant = scope.earlier and scope.earlier.is_summary and not summary.rows.filters
+    return _move(scope, revisions.remeasured, summary, "also") if is_meant else None
+
+
+@rules.rule("MOVE", "also|add|including counts")
+def _with_counts(scope: Scope) -> Move | None:
+    return _more_figures(scope, Summary((COUNT,)))
+
+
+@rules.rule("MOVE", "count is? those? is?", "uncued")
+def _how_many(scope: Scope) -> Move | None:
+    return _move(scope, revisions.counted)
+
+
+@rules.rule("ORDERING", "only? RANK NUMBER")
+def _top(scope: Scope, rank: Rank, number: Number, *, among: bool = False) -> Move | None:
+    is_count = number.is_whole and number.value and not number.is_year
+    is_first = rank.scale == "time" and not rank.high
+    return Move(_ordered, (None if is_first else rank, int(number.value), among)) if is_count else None
+
+
+@rules.rule("ORDERING", "RANK NUMBER of those", "field_named")
+def _top_among(scope: Scope, rank: Rank, number: Number) -> Move | None:
+    return _top(scope, rank, number, among=True)
+
+
+@rules.rule("ORDERING", "sort? those? by? RANK ones? first")
+def _end_first(scope: Scope, rank: Rank) -> Move:
+    return Move(_ordered, (rank, None, True))
+
+
+@rules.rule("ORDERING", "sort? those? DIRECTION")
+def _direction(scope: Scope, word: str) -> Move:
+    return _end_first(scope, Rank("amount", word == "down"))
+
+
+@rules.rule("MOVE", "which of? those|one? is RANK")
+def _which_most(scope: Scope, rank: Rank) -> Move | None:
+    return _move(scope, _ordered, rank, 1, True)
+
+
+def _ordered(scope: Scope, query: Query, rank: Rank | None, top: int | None, among: bool) -> list[Query | Scored]:
+    if not (scope.earlier or query.is_summary):
+        return []
+    found = revisions.ordered(scope, query, rank, top, among)
+    if found or query.is_summary or rank is None:
+        return list(found)
+    rows = Selection(tuple(conjuncts(query.filter)), rank=rank, superlative=bool(top))
+    return [
+        Scored(topped(each, top or each.top), features)
+        for selection, features in settled(scope, rows)
+        if isinstance(selection, Selection)
+        for each in revisions.sorted_by(scope, query, selection.sort)
+    ]
+
+
+@rules.rule("MOVE", "ORDERING")
+def _ordering(scope: Scope, move: Move) -> Move | None:
+    return move if scope.earlier else None
+
+
+@rules.rule("MOVE", "sort? those? by SORT_KEYS")
+def _sort(scope: Scope, keys: tuple[SortKey, ...]) -> Scored | None:
+    rows, first = sorted_by(scope, Selection(), keys), keys[0][0]
+    is_ordinal = (first.field.is_number or first.field.is_time) and not first.reference
+    move = rows and _move(scope, _sorted_records, rows.sort)
+    return scored(move, *["generic_noun"] * (not is_ordinal))
+
+
+def _sorted_records(scope: Scope, query: Query, sort: tuple[Sort, ...]) -> list[Query]:
+    return [] if query.is_summary else revisions.sorted_by(scope, query, sort)
+
+
+@rules.rule("ORDERING", "sort those? by KEY|MEASURES ORDER?", "field_named")
+def _sort_groups(scope: Scope, by: Key | Summary, order: Rank | bool | None) -> Move:
+    return Move(_sorted_groups, (by, order.high if isinstance(order, Rank) else order))
+
+
+def _sorted_groups(scope: Scope, query: Query, by: Key | Summary, down: bool | None) -> list[Query]:
+    if isinstance(by, Summary):
+        names = [each.name for each in query.metrics if each in by.metrics] if query.group_by else []
+        return [each for name in names for each in revisions.sorted_by(scope, query, (Sort(name, down is not False),))]
+    formulas = [
+        each for keys in dated(scope, (by,), query.filter) for each in formulas_of(keys) if each in query.group_by
+    ]
+    return [each for name in formulas for each in revisions.sorted_by(scope, query, (Sort(name, bool(down)),))]
