@@ -105,9 +105,10 @@ class _Reader:
     def __init__(self) -> None:
         self._conditions = self._queries = 0
 
-    def query(self, given: object, fields: Collection[str] | None = None, *, is_inner: bool = False) -> Query:
-        given = self._arguments(unwrapped(given))
-        source = self.query(given["from"], is_inner=True) if "from" in given else None
+    def query(self, given: object, fields: Collection[str] | None = None, depth: int = 0) -> Query:
+        """One inside another starts at the `depth` that it stands at."""
+        given, is_inner = self._arguments(unwrapped(given)), depth > 0
+        source = self.query(given["from"], None, depth + 1) if "from" in given else None
         limit = _read_count("limit", given.get("limit"), DEFAULT_LIMIT, _PAST_EVERY_ROW)
         # An inner query has no pages, so there a limit can only mean the first so many.
         top = _read_count("top", given.get("top"), limit if is_inner and "limit" in given else 0, _PAST_EVERY_ROW)
@@ -115,17 +116,17 @@ class _Reader:
             raise InvalidError('"include_empty" is true or false, and a query inside another has no "offset".')
         return Query(
             entity=source.entity if source else given["entity"],
-            filter=self.filter(given.get("filters"), 0, fields),
+            filter=self.filter(given.get("filters"), depth, fields),
             select=read_names("select", given.get("select"), MAX_SELECTED),
             sort=_read_sort(unwrapped(given.get("sort"))),
             limit=DEFAULT_LIMIT if is_inner else min(limit, MAX_LIMIT),
             offset=_read_count("offset", given.get("offset"), 0, _PAST_EVERY_ROW),
             source=source,
             links=_read_links(unwrapped(given.get("links", {}))),
-            computed=self._named("computed", unwrapped(given.get("computed", {}))),
+            computed=self._named("computed", unwrapped(given.get("computed", {})), depth),
             group_by=read_names("group_by", given.get("group_by"), MAX_KEYS),
-            metrics=self._named("metrics", unwrapped(given.get("metrics", {}))),
-            having=self.filter(given.get("having"), 0),
+            metrics=self._named("metrics", unwrapped(given.get("metrics", {})), depth),
+            having=self.filter(given.get("having"), depth),
             include_empty=given.get("include_empty", False),
             top=top or None,
         )
@@ -147,17 +148,17 @@ class _Reader:
             raise InvalidError('A query has either "entity", the name of one, or "from", another query.')
         return given
 
-    def _named(self, argument: str, given: object) -> tuple[Named, ...]:
+    def _named(self, argument: str, given: object, depth: int) -> tuple[Named, ...]:
         formulas = [given] if isinstance(given, str) else given
         if isinstance(formulas, list) and all(isinstance(each, str) for each in formulas):
-            formulas = {name_for(parse(each)): each for each in formulas[: MAX_NAMED + 1]}
+            formulas = {name_for(parse(each))[:100]: each for each in formulas[: MAX_NAMED + 1]}
             if isinstance(given, list) and len(formulas) < min(len(set(given)), MAX_NAMED):
                 raise InvalidError(f'Two of these {argument} would get one name. Name each: {{"a": ..., "b": ...}}.')
         if not isinstance(formulas, dict):
             raise InvalidError(f'"{argument}" is a list of formulas, or formulas by name, as in {_METRICS}.')
         if len(formulas) > MAX_NAMED:
             raise LimitError(f'"{argument}" takes at most {MAX_NAMED} formulas.')
-        return tuple(Named(_read_name(name), self._expression(each, 1)) for name, each in formulas.items())
+        return tuple(Named(_read_name(name), self._expression(each, depth + 1)) for name, each in formulas.items())
 
     def _expression(self, given: object, depth: int) -> Expression:
         if depth > MAX_DEPTH:
@@ -165,7 +166,7 @@ class _Reader:
         if isinstance(given, str) and "\0" not in given:
             return given
         if not isinstance(given, bool | dict | list | str) and given is not None:
-            return str(given)
+            return f"{number(Field('A formula', 'float', ''), given):f}"
         if isinstance(given, dict) and "value" in given and given.keys() <= {"value", "where"}:
             formula, where = self._expression(given["value"], MAX_DEPTH), self.filter(given.get("where"), depth)
             if isinstance(formula, str):
@@ -183,7 +184,11 @@ class _Reader:
         def uses(keyword: str) -> bool:
             """Whether the key is grammar here, and not a field that happens to have its name."""
             assert isinstance(given, dict)
-            return keyword in given and (keyword not in (fields or ()) or "op" in given)
+            if keyword not in given or "op" in given:
+                return keyword in given
+            if fields is not None:
+                return keyword not in fields
+            return isinstance(listing := given[keyword], list) and all(isinstance(x, dict | list) for x in listing)
 
         if isinstance(given, list):
             given = {"op": "and", "conditions": given}
@@ -206,7 +211,7 @@ class _Reader:
             if not test:
                 raise InvalidError(f"The condition on {quoted(path)} has no operator.")
             if "count" in test and test.keys() <= {"count", "where"}:
-                conditions += self._tallies(path, test["count"], self.filter(test.get("where"), depth), depth)
+                conditions += self._tallies(path, test["count"], test.get("where"), depth)
             else:
                 conditions += [self._condition(path, op, value, depth) for op, value in test.items()]
         combined = all_of(*conditions)
@@ -223,12 +228,13 @@ class _Reader:
             raise InvalidError('"conditions" is a list of at least one filter.')
         return Group(op, tuple(self._filter(each, depth + 1, fields) for each in conditions))
 
-    def _tallies(self, path: str, given: object, where: Filter | None, depth: int) -> list[Condition]:
+    def _tallies(self, path: str, given: object, where: object, depth: int) -> list[Condition]:
         tests = given if isinstance(given, dict) else {"eq": given}
         if not tests or not tests.keys() <= set(OPERATORS):
             raise InvalidError('"count" takes a number, or a test of one such as {"gte": 2}.')
         checked = {op: self._condition(path, op, tests[op], depth).value for op in OPERATORS if op in tests}
-        return [Condition(path, "count", Tally(op, value, where)) for op, value in checked.items()]
+        # Read for each test, since each counts towards the limits.
+        return [Condition(path, "count", Tally(op, value, self.filter(where, depth))) for op, value in checked.items()]
 
     def _condition(self, path: str, op: Any, value: Any, depth: int) -> Condition:
         if op not in (*OPERATORS, "any", "none"):
@@ -244,18 +250,22 @@ class _Reader:
         if op in ("any", "none"):
             return Condition(path, op, None if value is True else self.filter(value, depth))
         if isinstance(value, dict):
-            return Condition(path, op, self._operand(value))
+            return Condition(path, op, self._operand(value, depth))
         if op in ("in", "not_in", "between"):
             if not isinstance(value, list) or (op == "between" and len(value) != 2):
                 raise InvalidError(f"{op} takes a list of {'two ' if op == 'between' else ''}values.")
             if len(value) > MAX_VALUES:
                 raise LimitError(f"{op} takes at most {MAX_VALUES:,} values.")
+            if any(isinstance(each, dict | list) for each in value):
+                raise InvalidError(f"{op} takes plain values. With a field or a query, use eq, gte or lte.")
             value = tuple(value)
+        elif isinstance(value, list):
+            raise InvalidError(f'{op} takes one value, not {quoted(value)}. For any of several, use "in".')
         return Condition(path, op, value)
 
-    def _operand(self, given: Json) -> Other | Query:
+    def _operand(self, given: Json, depth: int) -> Other | Query:
         if given.keys() == {"query"}:
-            return self.query(given["query"], is_inner=True)
+            return self.query(given["query"], None, depth)
         if given.keys() == {"field"} and isinstance(given["field"], str) and "\0" not in given["field"]:
             return Other(given["field"])
         raise InvalidError(

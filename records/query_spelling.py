@@ -41,13 +41,18 @@ def filter_json(filter_: Filter) -> Json:
     if filter_.op in ("any", "none"):
         return {filter_.path: {filter_.op: filter_json(value) if value else {}}}
     operand = _operand(value)
-    return {filter_.path: operand if filter_.op == "eq" and not isinstance(operand, dict) else {filter_.op: operand}}
+    is_short = filter_.op == "eq" and not isinstance(operand, dict)
+    return {filter_.path: operand if is_short else {filter_.op: operand}}
 
 
 def _operand(value: object) -> Any:
     if isinstance(value, Query):
         return {"query": query_json(value)}
-    return {"field": value.formula} if isinstance(value, Other) else jsontext.plain(value)
+    if isinstance(value, Other):
+        return {"field": value.formula}
+    if isinstance(value, tuple | list):
+        return [each if isinstance(each, str) else jsontext.plain(each) for each in value]
+    return value if isinstance(value, str) else jsontext.plain(value)
 
 
 def _expression(expression: Expression) -> str | Json:

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from records.analysis import labels
-from records.analysis.conditions import one_step_in
+from records.analysis import buckets, labels
+from records.analysis.conditions import one_step_in, tallied, together, way_tested
 from records.analysis.formulas import Call, Name, Node, is_aggregate, nodes
-from records.analysis.related import way_to_rows, within
+from records.analysis.related import narrowing, way_to_rows, within
+from records.analysis.respelling import split
 from records.analysis.results import Compiled
-from records.analysis.routes import rebased
 from records.analysis.scope import Scope
 from records.names import in_sentence
 from records.predicates import days_meant, is_true
@@ -112,13 +112,21 @@ def _expression(view: View, scope: Scope, expression: Expression) -> str:
 
 
 def _only(view: View, scope: Scope, restricted: Restricted) -> str:
-    """Its filter is about the rows that are aggregated, which may be related ones."""
-    call = next((each for each in nodes(scope.node(restricted.formula)) if is_aggregate(each)), None)
-    where = restricted.where
-    while isinstance(call, Call) and (found := way_to_rows(scope, call)):
-        scope, where = scope.work.scope(found.back.target), rebased(where, found.many) or where
-        call = within(call, found.many)
-    return f"only where {_filter(view, scope, where)}"
+    node = scope.node(restricted.formula)
+    call = next((each for each in nodes(node) if isinstance(each, Call) and is_aggregate(each)), None)
+    return _narrowed(view, scope, call, narrowing(scope, node, restricted.where) if call else restricted.where)
+
+
+def _narrowed(view: View, scope: Scope, call: Call | None, where: Filter | None) -> str:
+    """Each part of the filter with the rows that it is about, on the way to those that are aggregated."""
+    parts, whose = [], ""
+    while call and (found := way_to_rows(scope, call)):
+        own, where = split(scope, where, found.many)
+        parts += [f"{scope.entity.noun(2)} where {_filter(view, scope, own)}"] if own else []
+        scope, call = scope.work.scope(found.back.target), within(call, found.many)
+        whose = f"{scope.entity.noun(2)} "
+    parts += [f"{whose}where {_filter(view, scope, where)}"] if where else []
+    return f"only {', and their '.join(parts)}"
 
 
 def _joined(parts: list[str]) -> str:
@@ -129,22 +137,21 @@ def _filter(view: View, scope: Scope, filter_: Filter, *, nested: bool = False) 
     if isinstance(filter_, Condition):
         return _test(view, scope, filter_)
     joint = " or " if filter_.op == "or" else " and "
-    words = joint.join(_filter(view, scope, each, nested=True) for each in filter_.conditions)
+    parts = together(scope, filter_)
+    words = joint.join(_filter(view, scope, each, nested=True) for each in parts)
     if filter_.op == "not":
         return f"not ({words})"
-    return f"({words})" if nested and len(filter_.conditions) > 1 else words
+    return f"({words})" if nested and len(parts) > 1 else words
 
 
 def _test(view: View, scope: Scope, condition: Condition) -> str:
-    node = scope.node(condition.path)
-    found = scope.route_of(node)
-    if not (found and found.many):
-        return _against(view, scope, _subject(scope, node), condition)
+    if (found := way_tested(scope, condition)) is None:
+        return _against(view, scope, _subject(scope, scope.node(condition.path)), condition)
     if isinstance(tally := condition.value, Tally):
-        count = Call("count", (node,))
+        count, where = tallied(scope, found, tally)
         words = labels.words(scope, count)
-        if tally.where is not None:
-            words += f" ({_only(view, scope, Restricted(f'count(`{condition.path}`)', tally.where))})"
+        if where is not None:
+            words += f" ({_narrowed(view, scope, count, where)})"
         return _against(
             view,
             scope,
@@ -161,16 +168,15 @@ def _subject(scope: Scope, node: Node) -> Path:
     found = scope.route_of(node)
     if found and found.field:
         return Path(found.references, found.entity, found.field)
-    return Path((), scope.entity, replace(scope.evaluate(node).field, name="", label=labels.words(scope, node)))
+    return Path((), scope.entity, replace(scope.field_of(node), name="", label=labels.words(scope, node)))
 
 
 def _against(view: View, scope: Scope, path: Path, condition: Condition) -> str:
     op, value = condition.op, condition.value
     if not isinstance(value, Query | Other):
         return _condition(view, path, condition)
-    phrase = {"in": "is among", "not_in": "is not among"}.get(op) or (
-        _TIME_PHRASES if path.field.is_time else _PHRASES
-    )[op]
+    phrases = _TIME_PHRASES if path.field.is_time else _PHRASES
+    phrase = (phrases | {"in": "is among", "not_in": "is not among"}).get(op, op)
     if isinstance(value, Other):
         return f"{path_label(path)} {phrase} {labels.words(scope, scope.node(value.formula))}"
     of = "".join(
@@ -187,6 +193,10 @@ def _condition(view: View, path: Path, condition: Condition) -> str:
         return f'{label} {_PHRASES[op]} "{value}"'
     if path.field.is_list and value not in (None, ""):
         return f"{label} {'includes' if op == 'eq' else 'does not include'} {value}"
+    if path.field.form == "weekday":
+        value = buckets.weekdays(value)
+    elif path.field.form in buckets.SPANNING:
+        path = replace(path, field=Field(path.field.name, "date", path.field.label))
     members = value if op in ("in", "not_in", "between") else (value,)
     words = [_operand(view, path, each) for each in members[:_MOST_LISTED]]
     if len(members) > _MOST_LISTED:
@@ -215,7 +225,8 @@ def _operand(view: View, path: Path, value: Any) -> str:
         return f"{'the ' * bool(_WINDOW.match(str(value)))}{value} ({ran})"
     if path.field.is_number and value not in (None, "") and not path.entity.reference_in(path.field.name):
         # As it was asked, without the field's trailing zeros.
-        return show(replace(path.field, type="float", scale=0), value, view.now)
+        form = "label" if path.field.form == "weekday" and value not in range(1, 8) else path.field.form
+        return show(replace(path.field, type="float", scale=0, form=form), value, view.now)
     return named(view, path, value)
 
 

@@ -104,7 +104,8 @@ def _sum(cell: Cell) -> Aggregate:
     rest = cell.stored - divided(units, whole(_FLOAT_UNITS))
 
     def finish(parts: Sequence[Sql]) -> Cell:
-        total = sa.func.coalesce(divided(parts[0], whole(_FLOAT_UNITS)) + parts[1], sa.cast(whole(0), sa.Double))
+        # Where the units overflow, SQLite makes the total empty. Their infinity must not pass for a 0.
+        total = sa.func.coalesce(divided(parts[0], whole(_FLOAT_UNITS)) + parts[1], parts[0], whole(0))
         return computed("float", total, cell.field.scale, cell.field.form if cell.field.form == "percent" else "")
 
     return Aggregate((Part("sum", units), Part("sum", rest)), finish)

@@ -17,7 +17,9 @@ WINDOWS = ("share", "rank", "previous", "change", "growth", "running")
 OPERATORS = ("+", "-", "*", "/")
 
 _TOKEN = re.compile(
-    r"\s*(?:(?P<number>[0-9]{1,18}(?:\.[0-9]{1,12})?(?![\w.]))|(?P<text>'(?:[^']|'')*')|`(?P<quoted>[^`]+)`"
+    r"\s*(?:(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2}(?![\w.]))"
+    r"|(?P<number>(?:[0-9]{1,18}(?:\.[0-9]{1,12})?|\.[0-9]{1,12})(?![\w.]))"
+    r"|(?P<text>'(?:[^']|'')*')|`(?P<quoted>(?:[^`]|``)+)`"
     r"|(?P<name>[^\s()+*/,'`\"=<>!|%;-]+)|(?P<sign>\S))"
 )
 _SYNONYMS = {"average": "avg", "mean": "avg", "total": "sum", "date": "day"}
@@ -57,7 +59,7 @@ def parsed(formula: str, look_up: Callable[[str], object]) -> Node:
         look_up(formula)
     except InvalidError:
         # Words with no sign between them are a mistaken name, for which the fields are the better help.
-        if any(sign in formula for sign in "()+-*/'`") or formula.replace(".", "").isdigit():
+        if any(sign in formula for sign in "()+-*/'`=<>%|") or formula.replace(".", "").isdigit():
             return parse(formula)
     return Name(formula)
 
@@ -83,6 +85,27 @@ def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
     return node
 
 
+def written(node: Node) -> str:
+    """A formula that parses to the node."""
+    if isinstance(node, Name):
+        is_bare = node.path.replace(".", "_").isidentifier() and node.path[0] != "." and node.path.lower() != "distinct"
+        return node.path if is_bare else "`" + node.path.replace("`", "``") + "`"
+    if isinstance(node, Literal):
+        return "'" + node.value.replace("'", "''") + "'" if isinstance(node.value, str) else f"{node.value:f}"
+    if node.function not in OPERATORS:
+        return f"{node.function}({', '.join(map(written, node.arguments))})"
+    left, right = node.arguments
+    return f"{_side(left, _binding(node) - 1)} {node.function} {_side(right, _binding(node))}"
+
+
+def _side(node: Node, looser: int) -> str:
+    return f"({written(node)})" if _binding(node) <= looser else written(node)
+
+
+def _binding(node: Node) -> int:
+    return {"+": 1, "-": 1, "*": 2, "/": 2}.get(node.function, 3) if isinstance(node, Call) else 3
+
+
 class _Parser:
     def __init__(self, formula: str) -> None:
         self._formula = formula
@@ -92,6 +115,11 @@ class _Parser:
         node = self._sum(0)
         if self._tokens:
             raise self._unexpected()
+        level = [node]
+        for _ in range(2 * DEEPEST_FORMULA):
+            level = [inner for each in level if isinstance(each, Call) for inner in each.arguments]
+        if level:
+            raise self._too_deep()
         return node
 
     def _sum(self, depth: int) -> Node:
@@ -115,9 +143,14 @@ class _Parser:
         if not self._tokens or self._tokens[-1][0] == "sign":
             raise self._unexpected()
         kind, text = self._tokens.pop()
-        if kind in ("number", "text"):
-            return Literal(Decimal(text) if kind == "number" else text[1:-1].replace("''", "'"))
-        return self._call(text.lower(), depth + 1) if kind == "name" and self._take("(") else Name(text)
+        if kind == "number":
+            return Literal(Decimal(text))
+        if kind in ("date", "text"):
+            # Without its quotes a date would otherwise be a subtraction.
+            return Literal(text if kind == "date" else text[1:-1].replace("''", "'"))
+        if kind == "quoted":
+            return Name(text.replace("``", "`"))
+        return self._call(text.lower(), depth + 1) if self._take("(") else Name(text)
 
     def _call(self, function: str, depth: int) -> Node:
         arguments = []

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from decimal import Decimal
 from functools import reduce
 from typing import Any
 
 import sqlalchemy as sa
 
 from records.analysis import arithmetic
-from records.analysis.arithmetic import Sql, aligned, as_float, as_number, computed, exact, inexact, like, whole
+from records.analysis.arithmetic import Sql, aligned, as_number, as_written, computed, exact, inexact, like, whole
 from records.analysis.formulas import AGGREGATES, BUCKETS, OPERATORS, WINDOWS, Call, Literal, Node
 from records.analysis.times import PARTS, SPANS, Calendar
 from records.dialects import is_sqlite
@@ -16,7 +17,7 @@ from records.document import MAX_SCALE, FieldType
 from records.errors import InvalidError, listed, quoted
 from records.schema import Field
 from records.storage import TEXT, Cell, column_type
-from records.values import coerce_one
+from records.values import LARGEST_INTEGER, coerce_one
 
 # The fewest and the most arguments of each, and how it is written.
 _USES = {
@@ -33,9 +34,12 @@ _USES = {
 
 
 class Functions:
-    """`evaluate` gives the cell of an argument."""
+    """`evaluate` gives the cell of an argument, and `ties` order the rows that a window's own order leaves level."""
 
-    def __init__(self, connection: sa.Connection, now: datetime, evaluate: Callable[[Node], Cell]) -> None:
+    def __init__(
+        self, connection: sa.Connection, now: datetime, evaluate: Callable[[Node], Cell], ties: Sequence[Sql] = ()
+    ) -> None:
+        self._ties = ties
         self._is_sqlite = is_sqlite(connection)
         self._now = now
         self._calendar = Calendar(connection, now)
@@ -56,7 +60,7 @@ class Functions:
     def _call(self, call: Call) -> Cell:
         name = call.function
         if name in OPERATORS:
-            return self._operated(name, *self._cells(call.arguments, as_dates=False))
+            return self._operated(name, *self._cells(call.arguments, name))
         if name not in _USES:
             raise InvalidError(f"There is no function {quoted(name)}. There are: {listed([*AGGREGATES, *_USES])}.")
         fewest, most, use = _USES[name]
@@ -64,7 +68,7 @@ class Functions:
             raise InvalidError(f"It is written {name}({use}).")
         if name == "round":
             return self._rounded(*call.arguments)
-        first, *others = cells = self._cells(call.arguments, as_dates=name in (*BUCKETS, *PARTS, *SPANS))
+        first, *others = cells = self._cells(call.arguments, name)
         if name in BUCKETS:
             return self._calendar.bucket(name, first)
         if name in PARTS:
@@ -72,7 +76,7 @@ class Functions:
         if name in SPANS:
             return self._calendar.between(name, *cells)
         if name in WINDOWS:
-            return _windowed(name, first, others)
+            return _windowed(name, first, others, self._ties)
         if name == "abs":
             first = as_number(first, "abs()")
             return like(first, sa.func.abs(first.stored), first.key)
@@ -107,19 +111,24 @@ class Functions:
         value = sa.literal(coerce_one(field, given, self._now), column_type(field))
         return computed(type_, value if self._is_sqlite else sa.cast(value, column_type(field)))
 
-    def _cells(self, arguments: Sequence[Node], *, as_dates: bool) -> list[Cell]:
+    def _cells(self, arguments: Sequence[Node], function: str) -> list[Cell]:
         """Text is a date where a date is wanted, or stands beside one."""
         texts = [
             each.value if isinstance(each, Literal) and isinstance(each.value, str) else None for each in arguments
         ]
         cells = list(map(self._argument, arguments))
-        is_dated = as_dates or (len(cells) == 2 and any(each.field.is_time for each in cells))
+        is_beside_one = function in ("-", "coalesce") and any(each.field.is_time for each in cells)
+        is_dated = is_beside_one or function in (*BUCKETS, *PARTS, *SPANS)
         return [self.moment(text) if text and is_dated else cell for text, cell in zip(texts, cells, strict=True)]
 
     def _operated(self, operator: str, left: Cell, right: Cell) -> Cell:
         if operator == "-" and left.field.is_time and right.field.is_time:
             return self._calendar.between("days_between", right, left)
-        if operator in "+-" and left.field.is_time and right.field.type == "integer" and right.field.is_number:
+        if operator == "+" and right.field.is_time:
+            left, right = right, left
+        if operator in "+-" and left.field.is_time:
+            if not right.field.is_number or right.field.type == "float" or right.field.scale:
+                raise arithmetic.mistyped(right, "A date is moved by a whole number of days")
             return self._calendar.shifted(left, right.stored if operator == "+" else -right.stored)
         return arithmetic.calculated(operator, left, right)
 
@@ -131,10 +140,26 @@ class Functions:
         cell, scale = as_number(self._argument(number), "round()"), int(places or 0)
         if cell.field.type != "float" and cell.field.scale <= scale:
             return cell
-        units = as_float(cell) * whole(10**scale)
+        if cell.field.type != "float":
+            return exact(self._shortened(cell.stored, 10 ** (cell.field.scale - scale)), scale)
+        units = cell.stored * whole(10**scale)
         # First to fewer digits than a float has, since 1.005 is held as a little less than that.
-        near = sa.func.round(units, 6) if self._is_sqlite else sa.func.round(sa.cast(units, sa.Numeric), 6)
-        return exact(sa.cast(sa.func.round(near), sa.BigInteger), scale)
+        near = sa.func.round(sa.func.round(units if self._is_sqlite else sa.cast(units, sa.Numeric), 6))
+        if not self._is_sqlite:
+            return exact(sa.cast(near, sa.BigInteger), scale)
+        # SQLite would cast what is too large to the largest integer. Left a float, it is refused when it is read.
+        return exact(
+            sa.case((sa.func.abs(units) < whole(LARGEST_INTEGER), sa.cast(near, sa.BigInteger)), else_=units), scale
+        )
+
+    def _shortened(self, units: Sql, size: int) -> Sql:
+        if self._is_sqlite:
+            return as_written(
+                units + sa.case((units < whole(0), whole(-size // 2)), else_=whole(size // 2)), "/", whole(size)
+            )
+        return sa.cast(
+            sa.func.round(sa.cast(units, sa.Numeric) * sa.literal_column(f"{1 / Decimal(size):f}")), sa.BigInteger
+        )
 
 
 def joined(texts: Sequence[Cell], gap: str = "") -> Cell:
@@ -149,7 +174,8 @@ def joined(texts: Sequence[Cell], gap: str = "") -> Cell:
 
 
 def title(parts: Sequence[Cell]) -> Cell:
-    texts = [each if each.field.is_text else _cast(each) for each in parts]
+    """A lone part that is not a whole number stays what it is, since its stored form is not what people read."""
+    texts = [_cast(each) if each.field.type == "integer" else each for each in parts]
     return texts[0] if len(texts) == 1 else joined(texts, " ")
 
 
@@ -174,10 +200,11 @@ def _widest(cells: Sequence[Cell]) -> Cell:
     field = cells[0].field
     is_uniform = all(each.field.form == field.form for each in cells)
     scale = max(each.field.scale for each in cells)
-    return computed(field.type, cells[0].stored, scale, field.form if is_uniform else "")
+    widest = computed(field.type, cells[0].stored, scale, field.form if is_uniform else "")
+    return widest if all(each.field.adds_up for each in cells) else arithmetic.unsummable(widest)
 
 
-def _windowed(name: str, cell: Cell, others: Sequence[Cell]) -> Cell:
+def _windowed(name: str, cell: Cell, others: Sequence[Cell], ties: Sequence[Sql]) -> Cell:
     if unordered := next((each for each in (cell, *others) if each.field.is_json), None):
         raise arithmetic.mistyped(unordered, f"{name}() takes values that have an order")
     cell = cell if name in ("rank", "previous") else as_number(cell, f"{name}()")
@@ -197,6 +224,7 @@ def _windowed(name: str, cell: Cell, others: Sequence[Cell]) -> Cell:
     if name == "running":
         total = placed(sa.func.sum(cell.stored).over(**window))
         return inexact(total, cell) if cell.field.type == "float" else exact(total, cell.field.scale)
+    window["order_by"] = [order, *ties]
     before = like(cell, *(placed(sa.func.lag(side).over(**window)) for side in (cell.stored, cell.key)))
     if name == "previous":
         return before

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from records.analysis.aggregates import Aggregate, Part
 from records.analysis.arithmetic import Sql, mistyped
 from records.analysis.formulas import Name, Node
-from records.analysis.results import cell_columns, cells_in, labelled
+from records.analysis.results import cell_columns, cells_in, common_table, labelled, sealed_table
 from records.analysis.scope import Scope
 from records.predicates import Predicate
 from records.storage import Cell
@@ -31,7 +31,7 @@ class Groups:
         values = {f"p{number}": part.value for number, part in enumerate(self.parts) if part.value is not None}
         nothing = (sa.null().label(name) for name in values)
         both = sa.union_all(sa.select(*labelled(own | values)), sa.select(*(others.c[name] for name in own), *nothing))
-        table = both.subquery()
+        table = common_table(both)
         parts = [replace(part, value=table.c[name]) for part, name in zip(self.parts, values, strict=True)]
         return _by_cells(lambda columns: sa.select(*columns), cells_in(table, self.keys), parts)
 
@@ -91,9 +91,9 @@ def _folded(
     names = [f"p{number}" for number in range(len(parts))]
     values = {name: part.value for name, part in zip(names, parts, strict=True) if part.value is not None}
     # In a query of their own, since PostgreSQL does not see that two expressions with parameters are the same.
-    flat = selecting(labelled({**by, **carried, **values}) or [sa.literal_column("1")]).correlate(None).subquery()
+    flat = common_table(selecting(labelled({**by, **carried, **values} or {"one": sa.literal_column("1")})))
     columns: dict[str, Sql] = {name: flat.c[name] for name in by}
     columns |= {name: sa.func.min(flat.c[name]) for name in carried}
     columns |= {name: part.folded(flat.c.get(name)) for name, part in zip(names, parts, strict=True)}
-    table = sa.select(*labelled(columns)).select_from(flat).group_by(*(flat.c[name] for name in by)).subquery()
+    table = sealed_table(sa.select(*labelled(columns)).select_from(flat).group_by(*(flat.c[name] for name in by)))
     return table, [part.again(table.c[name]) for name, part in zip(names, parts, strict=True)]

@@ -66,7 +66,7 @@ def name_for(node: Node) -> str:
         name = {"+": "plus", "-": "minus", "*": "times", "/": "per"}.get(node.function)
         parts = list(map(name_for, node.arguments))
         return "_".join([parts[0], name, parts[1]] if name else [node.function, *parts])
-    return snake_case(node.path if isinstance(node, Name) else str(node.value))
+    return snake_case(node.path if isinstance(node, Name) else str(node.value)) or "value"
 
 
 def _operand(scope: Scope, node: Node) -> str:

@@ -8,9 +8,11 @@ import sqlalchemy as sa
 
 from records.analysis.aggregates import Aggregate
 from records.analysis.arithmetic import Sql, like
-from records.analysis.formulas import Call, Name, Node, is_aggregate, nodes, rewritten
-from records.analysis.routes import Route, rebased
-from records.errors import InvalidError
+from records.analysis.formulas import Call, Name, Node, is_aggregate, rewritten, written
+from records.analysis.grain import repeated_from, shared_step
+from records.analysis.respelling import names_in, spelled_out, split
+from records.analysis.routes import Route
+from records.errors import InvalidError, quoted
 from records.predicates import Predicate
 from records.query import Filter
 from records.storage import Cell
@@ -35,9 +37,6 @@ class Related:
         both = self.tie if condition is None else sa.and_(self.tie, condition)
         return self.rows.select([column], both).correlate_except(None)
 
-    def aggregate(self, call: Call, where: Filter | None, prefix: str) -> Aggregate:
-        return self.rows.aggregate(within(call, prefix), rebased(where, prefix))
-
 
 def within(call: Call, prefix: str) -> Call:
     """sum(orders.total) as the orders themselves spell it."""
@@ -46,8 +45,22 @@ def within(call: Call, prefix: str) -> Call:
         return Name(node.path.removeprefix(f"{prefix}.")) if isinstance(node, Name) else None
 
     if call.arguments == (Name(prefix),):
-        return Call("count" if call.function == "count_distinct" else call.function, ())
+        if not call.function.startswith("count"):
+            raise InvalidError(f"{call.function}() takes a field of them, as in {call.function}({prefix}.<field>).")
+        return Call("count", ())
     return Call(call.function, tuple(rewritten(each, shortened) for each in call.arguments))
+
+
+def narrowing(scope: "Scope", formula: Node, where: Filter) -> Filter:
+    """The `where` beside a formula, in paths from the scope, which is how the functions here take it."""
+    ways = dict.fromkeys(_whole_way(scope, call) for call in _aggregates(formula))
+    first, *others = (spelled_out(scope, where, way, is_where=True) if way else where for way in ways)
+    if len(ways) > 1 and any(_spelling(scope, each) != _spelling(scope, first) for each in others):
+        raise InvalidError(
+            f'{quoted(written(formula))} aggregates different rows, so it is unclear which "where" is about. '
+            "Name each aggregate by itself with its own condition, and combine the names."
+        )
+    return first
 
 
 def for_each_row(scope: "Scope", call: Call, where: Filter | None) -> Cell:
@@ -56,11 +69,9 @@ def for_each_row(scope: "Scope", call: Call, where: Filter | None) -> Cell:
             f'{call.function}() over many {scope.entity.noun(2)} belongs in "metrics" of db_aggregate. To compare '
             'with it, write {"gt": {"query": {"entity": ..., "metrics": ["avg(...)"]}}}.'
         )
-    related = Related.along(scope, found)
-    inner = related.aggregate(call, where, found.many)
-    cell = inner.finish([part.folded(part.value) for part in inner.parts])
-    stored = related.select(cell.stored).scalar_subquery()
-    return like(cell, stored, related.select(cell.key).scalar_subquery() if cell.field.is_text else stored)
+    inner, parts = _gathered(scope, found, call, where)
+    cell = inner.finish(parts)
+    return like(cell, cell.stored, cell.key)
 
 
 def rolled_up(scope: "Scope", call: Call, where: Filter | None) -> Aggregate | None:
@@ -69,27 +80,59 @@ def rolled_up(scope: "Scope", call: Call, where: Filter | None) -> Aggregate | N
         _refuse_repeats(scope, call)
         return None
     advice = f"Ask {found.back.target} instead, and group by a path."
-    if found.references and call.function not in ("min", "max"):
+    if shared_step(scope, (*found.references, found.back)) and call.function not in ("min", "max"):
         shared = f"Several {scope.entity.noun(2)} may share the same {found.many}"
         raise InvalidError(f"{shared}, which would then count twice. {advice}")
-    related = Related.along(scope, found)
-    inner = related.aggregate(call, where, found.many)
+    inner, parts = _gathered(scope, found, call, where)
     if inner.is_distinct:
         raise InvalidError(f"Distinct counts of {found.many} cannot be added up. {advice}")
-    parts = (part.again(related.select(part.folded(part.value)).scalar_subquery()) for part in inner.parts)
-    return Aggregate(tuple(parts), inner.finish)
+    return Aggregate(tuple(part.again(value) for part, value in zip(inner.parts, parts, strict=True)), inner.finish)
 
 
 def way_to_rows(scope: "Scope", call: Call) -> Route | None:
     """The way to the related rows that an aggregate is about, if it is about any."""
-    routes = [found for each in call.arguments for found in _routes(scope, each)]
-    first = next((each for each in routes if each.many), None)
-    if first and any(each.many != first.many for each in routes):
-        raise InvalidError(
-            f"{call.function}() mixes {first.many} with other rows. "
-            f"Aggregate each by itself, or ask {first.back.target} and reach this entity by a path."
-        )
+    first = next((found for each in call.arguments for found in _routes(scope, each) if found.many), None)
+    if first and call.arguments != (Name(first.many),):
+        for name in scope.names_in(call):
+            if not name.startswith(f"{first.many}."):
+                raise InvalidError(
+                    f"{call.function}() mixes the fields of {first.many} with {quoted(name)}. "
+                    f"Aggregate each by itself, or ask {first.back.target} and reach this entity by a path."
+                )
     return first
+
+
+def _gathered(scope: "Scope", found: Route, call: Call, where: Filter | None) -> tuple[Aggregate, list[Sql]]:
+    """The aggregate of the related rows, and what each of its parts comes to for one row of the scope."""
+    if where is None and found.many in scope.tested:
+        raise InvalidError(
+            f"The filter picks {scope.entity.noun(2)} by their {found.many}, but {written(call)} would take all of "
+            f'those. To take only some, move the condition: {{"value": "{written(call)}", "where": {{...}}}}. '
+            f'To take all, write the filter as {{"{found.many}": {{"any": {{...}}}}}}.'
+        )
+    own, theirs = split(scope, where, found.many)
+    related = Related.along(scope, found)
+    inner, condition = related.rows.aggregate(within(call, found.many), theirs), scope.condition(own)
+    return inner, [related.select(part.folded(part.value), condition).scalar_subquery() for part in inner.parts]
+
+
+def _whole_way(scope: "Scope", call: Call) -> str:
+    """The path to the rows that are aggregated in the end, or "" for the scope's own."""
+    ways = []
+    while found := way_to_rows(scope, call):
+        ways.append(found.many)
+        scope, call = scope.work.scope(found.back.target), within(call, found.many)
+    return ".".join(ways)
+
+
+def _spelling(scope: "Scope", filter_: Filter) -> list[str]:
+    return list(names_in(scope, filter_))
+
+
+def _aggregates(node: Node) -> Iterator[Call]:
+    """The outermost."""
+    if isinstance(node, Call):
+        yield from [node] if is_aggregate(node) else (call for each in node.arguments for call in _aggregates(each))
 
 
 def _routes(scope: "Scope", node: Node) -> Iterator[Route]:
@@ -102,14 +145,9 @@ def _routes(scope: "Scope", node: Node) -> Iterator[Route]:
 
 
 def _refuse_repeats(scope: "Scope", call: Call) -> None:
-    if call.function not in ("sum", "avg"):
-        return
-    names = [each for each in nodes(call) if isinstance(each, Name)]
-    routes = list(_routes(scope, call.arguments[0]))
-    if routes and len(routes) == len(names) and all(each.steps for each in routes):
-        step = routes[0].steps[0]
+    if call.function in ("sum", "avg") and (step := repeated_from(scope, call)):
         raise InvalidError(
-            f"{call.function}({names[0].path}) would count one {step.label.lower()} once for each of its "
-            f'{scope.entity.noun(2)}. Ask {step.target} instead, with an "any" condition on its related rows. '
-            'If once for each is meant, name the value in "computed" and aggregate that name.'
+            f"{written(call)} would count one {step.label.lower()} once for each of its {scope.entity.noun(2)}. "
+            f'Ask {step.target} instead, with an "any" condition on its related rows. If once for each is meant, '
+            f'ask {scope.entity.name}, name the value in "computed" and aggregate that name.'
         )

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from records.analysis.arithmetic import Sql
+from records.analysis.grain import Grain
 from records.analysis.scope import Scope
 from records.predicates import Predicate
 from records.query import Query
@@ -39,6 +40,7 @@ class Compiled:
     cells: Mapping[str, Cell]
     order: Order
     outline: Outline
+    grain: Grain
 
     @property
     def top(self) -> int | None:
@@ -47,14 +49,25 @@ class Compiled:
     def select(self, columns: Sequence[Sql]) -> sa.Select[Any]:
         return self.answer.select(columns, self.condition).order_by(*ordered(self.order))
 
-    def as_base(self) -> Base:
-        """It keeps its order."""
+    def as_base(self, *, is_tested: bool) -> Base:
+        """It keeps its order. `is_tested` where a condition or a join will look at it."""
         places = {f"o{number}": key for number, (key, _) in enumerate(self.order)}
         columns = labelled({**cell_columns(self.cells), **places})
         rows = self.answer.select(columns, self.condition) if self.top is None else self.select(columns).limit(self.top)
-        table = rows.correlate(None).subquery()
+        table = sealed_table(rows) if is_tested else common_table(rows)
+        self.answer.work.budget.weigh(table)
         ties = tuple((table.c[name], down) for name, (_, down) in zip(places, self.order, strict=True))
         return Base(self.outline.entity, table, sa.true(), cells_in(table, self.cells).__getitem__, ties)
+
+
+def common_table(rows: sa.Select[Any] | sa.CompoundSelect[Any]) -> sa.CTE:
+    """In place of a subquery, since SQLite's parser takes only about a dozen inside one another."""
+    return (rows.correlate(None) if isinstance(rows, sa.Select) else rows).cte()
+
+
+def sealed_table(rows: sa.Select[Any]) -> sa.CTE:
+    """The database moves no outer condition into it, where that could meet a row out of reach, and fail."""
+    return common_table(rows.offset(sa.literal_column("0"))).prefix_with("MATERIALIZED", dialect="postgresql")
 
 
 def result_entity(of: Entity, cells: Mapping[str, Cell], references: Mapping[str, Reference], label: str) -> Entity:

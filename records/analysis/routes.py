@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from records.errors import InvalidError, LimitError, listed, quoted
@@ -38,6 +39,10 @@ class Route:
     names: tuple[str, ...]
     entity: Entity
     field: Field | None
+
+    @property
+    def path(self) -> str:
+        return ".".join((*self.names, *([self.field.name] if self.field else ())))
 
     @property
     def first_back(self) -> int | None:
@@ -80,14 +85,17 @@ def route(shape: Shape, entity: Entity, path: str, own: Mapping[str, Step]) -> R
         ways: Mapping[str, Step] = {**backs_of(shape, entity), **entity.references, **({} if steps else own)}
         name = max((each for each in ways if f"{path}.".startswith(f"{each}.")), key=len, default=None)
         if name is None:
-            raise _unknown(entity, path, ways)
-        if len(steps) == MAX_PATH_STEPS:
+            raise _unknown(entity, path, ways, is_result=shape.entities.get(entity.name) is not entity)
+        # Related rows may follow as many references as they could if they were asked themselves.
+        in_a_row = list(takewhile(lambda step: isinstance(step, Reference), (ways[name], *reversed(steps))))
+        if len(in_a_row) > MAX_PATH_STEPS or sum(isinstance(step, Back) for step in steps) > MAX_PATH_STEPS:
             raise LimitError(f"A path may follow at most {MAX_PATH_STEPS} references.")
         steps.append(ways[name])
         names.append(name)
-        entity, path = shape.entities[ways[name].target], path[len(name) + 1 :]
-        if not path:
+        entity = shape.entities[ways[name].target]
+        if path == name:
             return Route(tuple(steps), tuple(names), entity, None)
+        path = path[len(name) + 1 :]
     return Route(tuple(steps), tuple(names), entity, entity.fields[path])
 
 
@@ -115,14 +123,16 @@ def _named_backs(shape: Shape, entity: Entity) -> dict[str, Back]:
     return backs
 
 
-def _unknown(entity: Entity, path: str, ways: Mapping[str, Step]) -> InvalidError:
+def _unknown(entity: Entity, path: str, ways: Mapping[str, Step], *, is_result: bool) -> InvalidError:
     references = [name for name, step in ways.items() if isinstance(step, Reference)]
     related = [name for name, step in ways.items() if isinstance(step, Back)]
     more = f" Its related rows are: {listed(related)}." if related else ""
-    if "." in path:
+    if "." in path and not is_result:
         first = quoted(path.partition(".")[0])
         return InvalidError(f"{entity.type} has no reference {first}. Its references are: {listed(references)}.{more}")
     fields = listed(
-        [*(name for name in entity.fields if name[0] != HIDDEN), *(f"{name}.<field>" for name in references)]
+        [*(name for name in entity.fields if not name.startswith(HIDDEN)), *(f"{name}.<field>" for name in references)]
     )
+    if is_result:
+        return InvalidError(f"The result being read has no column {quoted(path)}. Its columns are: {fields}.{more}")
     return InvalidError(f"{entity.type} has no field {quoted(path)}. Its fields are: {fields}.{more}")

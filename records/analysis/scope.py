@@ -4,41 +4,48 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from itertools import combinations
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from records.analysis import arithmetic, conditions, related
 from records.analysis.aggregates import Aggregate, aggregate
-from records.analysis.formulas import WINDOWS, Call, Literal, Name, Node, is_aggregate, nodes, parsed
+from records.analysis.budget import Budget
+from records.analysis.formulas import WINDOWS, Call, Literal, Name, Node, is_aggregate, nodes, parsed, written
 from records.analysis.functions import Functions, title
+from records.analysis.grain import Grain
 from records.analysis.routes import HIDDEN, Route, Step, route
-from records.errors import InvalidError, LimitError
+from records.errors import InvalidError, LimitError, listed
 from records.predicates import Predicate
-from records.query import Condition, Either, Expression, Filter, Query, Restricted
-from records.rows import Base, Guard, Rows, stored_base
-from records.schema import Reference
-from records.storage import Cell
+from records.query import Condition, Either, Expression, Filter, Group, Query, Restricted
+from records.rows import Base, Guard, Rows, ordered, stored_base
+from records.schema import Field, Reference
+from records.storage import Cell, column_type
 
-MAX_TERMS = 3000
+if TYPE_CHECKING:
+    from records.analysis.operands import Operand
 
 # An expression, or a formula that has been parsed already.
 Definition = Expression | Node
 
+_VALUES_A_TERM = 50
+# A day is in one month, and so on.
+_DECIDES = {*combinations(("day", "month", "quarter", "year"), 2), ("day", "week"), ("day", "weekday")}
+
 
 @dataclass
 class Work:
-    """What all parts of one query share. The two functions compile a query that a condition compares with."""
+    """What all parts of one query share. `operand` compiles a query that a condition compares with."""
 
     guard: Guard
     connection: sa.Connection
-    value_of: Callable[["Work", Query], Any]
-    values_of: Callable[["Work", Query], tuple[Cell, sa.FromClause]]
+    operand: Callable[["Work", Query, Field, bool, str], "Operand"]
     # Where only the names and types of the answer are wanted, and nothing may be run.
     is_dry: bool = False
-    # A name may stand for a formula of other names, so a short query could otherwise grow without end.
-    terms: int = 0
-    answers: dict[int, Any] = field(default_factory=dict)
+    budget: Budget = field(default_factory=Budget)
+    # What each query that was compared with came to, by its id and the column.
+    answers: dict[tuple[int, str], object] = field(default_factory=dict)
 
     def scope(self, entity: str) -> "Scope":
         return Scope(self, stored_base(self.guard, self.connection, entity, aliased=True))
@@ -54,16 +61,22 @@ class Held:
 
 
 class Scope(Rows):
-    def __init__(self, work: Work, base: Base, links: Mapping[str, Step] | None = None) -> None:
+    def __init__(
+        self, work: Work, base: Base, links: Mapping[str, Step] | None = None, grain: Grain | None = None
+    ) -> None:
         super().__init__(work.guard, work.connection, base)
         self.work = work
         self.links = links or {}
+        self.grain = grain or Grain()
+        # The related rows that the query's filter tests without saying "any".
+        self.tested: frozenset[str] = frozenset()
         self.definitions: dict[str, Definition] = {}
         # What each definition is called, mid-sentence.
         self.labels: dict[str, str] = {}
         self.functions = Functions(work.connection, work.guard.now, self.evaluate)
         # The definitions being evaluated. Within its own, a name means the field that it hides.
         self._open: list[str] = []
+        self._used: set[str] = set()
         self._no_windows_in: str | None = None
 
     def cell(self, path: str) -> Cell:
@@ -75,14 +88,38 @@ class Scope(Rows):
     def is_defined(self, name: str) -> bool:
         return name in self.definitions and name not in self._open
 
+    def is_moment(self, name: str) -> bool:
+        return name in ("today", "now") and name not in self.entity.fields and not self.is_defined(name)
+
+    def knows(self, name: str) -> bool:
+        try:
+            self.route_of(Name(name))
+        except LimitError:
+            raise
+        except InvalidError:
+            return False
+        return True
+
+    def names_in(self, node: Node) -> list[str]:
+        """All but `today` and `now`, which are the same to any row."""
+        return [each.path for each in nodes(node) if isinstance(each, Name) and not self.is_moment(each.path)]
+
+    def field_of(self, node: Node) -> Field:
+        """For the reading of a query, which may ask often and takes nothing from its budget."""
+        self.work.budget = Budget()
+        return self.evaluate(node).field
+
     def route_of(self, node: Node) -> Route | None:
         """None for anything but a path. Raises for a path that leads nowhere."""
-        if not isinstance(node, Name) or self.is_defined(node.path) or self._is_moment(node.path):
+        if not isinstance(node, Name) or self.is_defined(node.path) or self.is_moment(node.path):
             return None
         return route(self._guard.shape, self.entity, node.path, self.links)
 
     def holder_of(self, node: Node) -> Held | None:
         """Where it names a reference, or the field that holds one."""
+        if isinstance(node, Name) and isinstance(titled := self.definitions.get(node.path), Call):
+            # Among groups, a title stands for the key beside it.
+            return self.holder_of(titled.arguments[0]) if titled.function == "title" else None
         found = self.route_of(node)
         if found is None or found.many:
             return None
@@ -102,42 +139,32 @@ class Scope(Rows):
         held = self.holder_of(node)
         return self.evaluate(Name(held.field) if held else node)
 
+    def check_unused(self) -> None:
+        """A mistake in a definition is refused also where nothing uses it. This adds no join to these rows."""
+        twin = Scope(self.work, self.base, self.links, self.grain)
+        twin.definitions, twin._used = self.definitions, self._used
+        for name in self.definitions:
+            if name not in self._used:
+                twin.evaluate(Name(name))
+
     def defined(self, definition: Definition) -> Cell:
         if isinstance(definition, Either):
-            branches = [self.defined(each) for each in (definition.then, definition.otherwise) if each is not None]
-            return self.functions.chosen(self._predicate(definition.when), branches)
+            with self.work.budget.deeper():
+                branches = [self._branch(each) for each in (definition.then, definition.otherwise) if each is not None]
+            return self._weighed(self.functions.chosen(self._predicate(definition.when), branches))
         if isinstance(definition, Restricted):
             node = self.node(definition.formula)
             if not any(map(is_aggregate, nodes(node))):
                 return self.defined(Either(definition.where, definition.formula))
-            return self.evaluate(node, definition.where)
+            return self.evaluate(node, related.narrowing(self, node, definition.where))
         return self.evaluate(self.node(definition) if isinstance(definition, str) else definition)
 
     def evaluate(self, node: Node, where: Filter | None = None) -> Cell:
-        """`where` narrows the related rows of each aggregate in it."""
-        self.work.terms += 1
-        if self.work.terms > MAX_TERMS:
-            raise LimitError(f"A query may have at most {MAX_TERMS:,} terms, with every name written out.")
-        if isinstance(node, Literal):
-            return arithmetic.literal(node.value)
-        if isinstance(node, Name):
-            return self._named(node)
-        if is_aggregate(node):
-            return related.for_each_row(self, node, where)
-        if node.function == "title":
-            if len(node.arguments) != 1 or not (held := self.holder_of(node.arguments[0])):
-                raise InvalidError("It is written title(reference).")
-            return self._title(held.steps)
-        functions = Functions(self._connection, self._guard.now, partial(self.evaluate, where=where))
-        if node.function not in WINDOWS:
-            return functions.call(node)
-        if self._no_windows_in:
-            raise InvalidError(
-                f"{node.function}() compares rows, so it cannot be {self._no_windows_in}. Compute it in a query, "
-                'and put that query in "from".'
-            )
-        with self.without_windows(f"inside {node.function}()"):
-            return functions.call(node)
+        """`where` narrows the related rows of each aggregate in it, and comes from `related.narrowing`."""
+        self.work.budget.spend(1)
+        with self.work.budget.deeper():
+            cell = self._evaluated(node, where)
+        return self._weighed(cell)
 
     def aggregate(self, call: Call, where: Filter | None) -> Aggregate:
         """Over these rows."""
@@ -161,15 +188,94 @@ class Scope(Rows):
         finally:
             self._no_windows_in = earlier
 
-    def _test(self, condition: Condition) -> Predicate:
-        return sa.true() if self.work.is_dry else conditions.test(self, condition)
+    def once_in_reach(self, test: Predicate) -> Predicate:
+        """For a test that can fail, as by overflow. The database may try conditions in any order, and whether one
+        fails must tell nothing of a row out of reach."""
+        if self.base.storage is None and not self._sources:
+            return test
+        joined = (
+            sa.or_(source.c.id.is_(None), self._guard.within_reach(self._connection, steps[-1].target, source))
+            for steps, source in self._sources.items()
+        )
+        return sa.type_coerce(sa.case((sa.and_(self.base.reach, *joined), test)), sa.Boolean)
 
-    def _is_moment(self, name: str) -> bool:
-        return name in ("today", "now") and name not in self.entity.fields
+    def _predicate(self, filter_: Filter) -> Predicate:
+        if self.work.is_dry:
+            return sa.true()
+        if isinstance(filter_, Group):
+            filter_ = replace(filter_, conditions=conditions.together(self, filter_))
+        with self.work.budget.deeper():
+            predicate = super()._predicate(filter_)
+        self.work.budget.weigh(predicate)
+        return predicate
+
+    def _test(self, condition: Condition) -> Predicate:
+        if self._open and isinstance(condition.value, tuple):
+            # A long list costs again each time that the name is used.
+            self.work.budget.spend(len(condition.value) // _VALUES_A_TERM)
+        return conditions.test(self, condition)
+
+    def _branch(self, given: Expression) -> Cell:
+        if isinstance(given, str) and isinstance(node := self.node(given), Name):
+            try:
+                self.route_of(node)
+            except InvalidError as error:
+                raise InvalidError(f"{error} Text stands in 'single quotes'.") from error
+        return self.defined(given)
+
+    def _weighed(self, cell: Cell) -> Cell:
+        if self.work.is_dry:
+            nothing = sa.type_coerce(sa.null(), column_type(cell.field))
+            return Cell(cell.field, nothing, nothing)
+        self.work.budget.weigh(cell.stored, cell.key)
+        return cell
+
+    def _evaluated(self, node: Node, where: Filter | None) -> Cell:
+        if isinstance(node, Literal):
+            return arithmetic.literal(node.value)
+        if isinstance(node, Name):
+            return self._named(node)
+        if is_aggregate(node):
+            return related.for_each_row(self, node, where)
+        if node.function == "title":
+            if len(node.arguments) != 1 or not (held := self.holder_of(node.arguments[0])):
+                raise InvalidError("It is written title(reference).")
+            return self._title(held.steps)
+        evaluate = partial(self.evaluate, where=where)
+        functions = Functions(self._connection, self._guard.now, evaluate, ordered(self.base.ties))
+        if node.function not in WINDOWS:
+            return functions.call(node)
+        if self._no_windows_in:
+            raise InvalidError(
+                f"{node.function}() compares rows, so it cannot be {self._no_windows_in}. Compute it in a query, "
+                'and put that query in "from".'
+            )
+        with self.without_windows(f"inside {node.function}()"):
+            return functions.call(self._window(node))
+
+    def _window(self, call: Call) -> Call:
+        """Within each record and not each title, since two records may have one title."""
+        start = 1 if call.function in ("share", "rank") else 2
+        keyed = [Name(held.field) if (held := self.holder_of(each)) else each for each in call.arguments]
+        given = [each.path if isinstance(each, Name) else "" for each in keyed[1:]]
+        if start == 2 and given and given[0] in self.grain.keys:
+            finest = self.entity.fields[given[0]].form
+            left_out = [
+                key
+                for key in self.grain.keys
+                if key not in given and (finest, self.entity.fields[key].form) not in _DECIDES
+            ]
+            if left_out:
+                rest = listed(map(written, (*call.arguments[1:], *map(Name, left_out))))
+                raise InvalidError(
+                    f"Each {given[0]} has a row for each {listed(left_out)}. Write {call.function}(..., {rest})."
+                )
+        return Call(call.function, (*call.arguments[:start], *keyed[start:]))
 
     def _named(self, node: Name) -> Cell:
         if self.is_defined(path := node.path):
             self._open.append(path)
+            self._used.add(path)
             try:
                 cell = self.defined(self.definitions[path])
             finally:

@@ -6,17 +6,19 @@ from itertools import islice
 
 import sqlalchemy as sa
 
-from records.analysis import labels
+from records.analysis import labels, related
 from records.analysis.aggregates import Aggregate
 from records.analysis.formulas import BUCKETS, Call, Name, Node, is_aggregate, nodes, parsed, rewritten
+from records.analysis.grain import Grain
 from records.analysis.grouping import grouped
 from records.analysis.results import result_entity
 from records.analysis.routes import HIDDEN
 from records.analysis.scope import Definition, Held, Scope
-from records.analysis.spines import spine
+from records.analysis.spines import Spine
 from records.analysis.times import PARTS
 from records.errors import InvalidError, quoted
 from records.names import in_sentence, label_for
+from records.predicates import Predicate
 from records.query import Condition, Either, Expression, Filter, Named, Other, Query, Restricted, Sort
 from records.rows import Base
 from records.storage import Cell
@@ -42,13 +44,14 @@ class Key:
 class Summary:
     """`query` is the given one, with each formula over groups turned into a name that `scope` knows."""
 
-    def __init__(self, rows: Scope, query: Query) -> None:
+    def __init__(self, rows: Scope, query: Query, condition: Predicate | None) -> None:
         self._rows = rows
-        self.keys = list({key.name: key for key in _keys(rows, query)}.values())
+        self.keys = list({key.node: key for key in _keys(rows, query)}.values())
         self.columns = [name for key in self.keys for name in (key.name, key.title) if name]
         self.columns += [metric.name for metric in query.metrics]
         if twice := [name for name in self.columns if self.columns.count(name) > 1]:
-            raise InvalidError(f"{quoted(twice[0])} names two columns of the answer. Give the metric another name.")
+            advice = 'Give the metric another name, or name the key in "computed".'
+            raise InvalidError(f"{quoted(twice[0])} names two columns of the answer. {advice}")
         if bare := [each.name for each in query.metrics if each.expression == each.name]:
             raise _ungrouped(bare[0])
         self._calls: list[tuple[Call, Filter | None]] = []
@@ -63,15 +66,17 @@ class Summary:
             having=self._filter(query.having),
             sort=tuple(Sort(self._formula(each.path), each.descending) for each in query.sort),
         )
-        self.scope = self._scope(query)
+        self.scope = self._scope(query, condition)
 
-    def _scope(self, query: Query) -> Scope:
+    def _scope(self, query: Query, condition: Predicate | None) -> Scope:
         rows = self._rows
         wanted = [rows.aggregate(call, where) for call, where in self._calls]
         keys = {key.name: key.node for key in self.keys}
-        groups = grouped(rows, rows.condition(query.filter), keys, wanted or [rows.aggregate(Call("count", ()), None)])
+        groups = grouped(rows, condition, keys, wanted or [rows.aggregate(Call("count", ()), None)])
         if query.include_empty and keys and not rows.work.is_dry:
-            groups = groups.with_keys_of(spine(rows, query.filter, keys, groups))
+            is_of_related = any(related.way_to_rows(rows, call) for call, _ in self._calls)
+            written = {key.name: key.written for key in self.keys}
+            groups = groups.with_keys_of(Spine(rows, query.filter, groups).table(written, is_of_related))
         cells = {key.name: _labelled(groups.keys[key.name], key.label) for key in self.keys}
         folded = (part.value for part in groups.parts if part.value is not None)
         for number, ((call, _), each) in enumerate(zip(self._calls, wanted, strict=True)):
@@ -84,7 +89,9 @@ class Summary:
             if key.held
         }
         entity = result_entity(rows.entity, cells, references, "Group")
-        scope = Scope(rows.work, Base(entity, groups.table, sa.true(), cells.__getitem__, ()))
+        ties = tuple((cells[name].key, False) for name in keys)
+        grain = Grain(tuple(keys), frozenset(keys if len(keys) == 1 else ()))
+        scope = Scope(rows.work, Base(entity, groups.table, sa.true(), cells.__getitem__, ties), grain=grain)
         scope.definitions = self._definitions
         for key in self.keys:
             if key.title:
@@ -116,9 +123,9 @@ class Summary:
             otherwise = None if expression.otherwise is None else self._lifted(expression.otherwise)
             return Either(self._filter(expression.when) or expression.when, self._lifted(expression.then), otherwise)
         if isinstance(expression, Restricted):
-            if not any(map(is_aggregate, nodes(self._node(expression.formula)))):
+            if not any(map(is_aggregate, nodes(node := self._node(expression.formula)))):
                 raise InvalidError(f'"where" narrows an aggregate, and {quoted(expression.formula)} has none.')
-            return self._formula(expression.formula, expression.where)
+            return self._formula(expression.formula, related.narrowing(self._rows, node, expression.where))
         return self._formula(expression)
 
     def _formula(self, formula: str, where: Filter | None = None) -> str:
@@ -131,6 +138,7 @@ class Summary:
                 self._free.append(node)
             if not (isinstance(node, Call) and is_aggregate(node)):
                 return None
+            self._rows.work.budget.spend(1)
             if (node, where) not in self._calls:
                 self._calls.append((node, where))
             return Name(f"{HIDDEN}{self._calls.index((node, where))}")

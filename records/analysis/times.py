@@ -1,7 +1,7 @@
 """Dates and times in SQL, as the clock and calendar of the caller's zone show them."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -36,7 +36,8 @@ class Calendar:
             return computed("string", self._start(local, "YYYY-MM"), form="month")
         if unit == "quarter":
             quarter = sa.cast(as_written(self._part("month", local) + whole(2), "/", whole(3)), sa.Text)
-            return computed("string", self._start(local, "YYYY").concat("-Q").concat(quarter), form="quarter")
+            shown, folded = (self._start(local, "YYYY").concat(each).concat(quarter) for each in ("-Q", "-q"))
+            return computed("string", shown, form="quarter", key=folded)
         form: Form = "day" if unit == "day" else "week"
         if self._is_sqlite:
             day = sa.func.substr(local, 1, 10)
@@ -68,10 +69,14 @@ class Calendar:
         return computed("integer", as_written(self._ordinal(last) - self._ordinal(first), "/", size))
 
     def shifted(self, cell: Cell, days: Sql) -> Cell:
+        """Empty where it would leave the calendar."""
         day = self.bucket("day", cell).stored
         if self._is_sqlite:
-            return computed("date", sa.func.date(day, sa.cast(days, sa.Text).concat(" days")))
-        return computed("date", as_written(day, "+", sa.cast(days, sa.Integer)))
+            number = sa.func.julianday(day) + days
+            return computed("date", sa.case((number >= sa.func.julianday(str(date.min)), sa.func.date(number))))
+        first = sa.cast(sa.literal(date.min), sa.Date)
+        is_within = (as_written(day, "-", first) + days).between(whole(0), whole((date.max - date.min).days))
+        return computed("date", sa.case((is_within, as_written(day, "+", sa.cast(days, sa.Integer)))))
 
     def _ordinal(self, day: Sql) -> Sql:
         year, month, number = (self._part(each, day) for each in ("year", "month", "day"))
