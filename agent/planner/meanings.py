@@ -146,6 +146,8 @@ class Predicate:
     loose: bool = False
     # It holds a verb, to which a later date may belong: "shipped to Spain".
     has_verb: bool = False
+    # It is an amount with no field, so after related rows it may be about those: "sold over 10".
+    is_bare_amount: bool = False
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,9 @@ class Search:
             attempts = tier
             if self.attempts and sentence.nouns:
                 # An entity that is not named must at least account for one that is: "the supplier of Chai".
-                attempts = [each for each in attempts if not sentence.uncovered(each.spans) >= sentence.nouns]
+                attempts = [
+                    each for each in attempts if each.relatives or not sentence.uncovered(each.spans) >= sentence.nouns
+                ]
             self.attempts += attempts
             self._improve(attempts)
             if self.readings:

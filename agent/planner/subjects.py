@@ -68,7 +68,10 @@ def is_measured(sentence: Sentence, entity: Entity) -> bool:
 
 def relatives_meant(sentence: Sentence, scope: Scope, spans: Sequence[Edge], depth: int) -> list[Relative]:
     """Each costs a chart of its own, so only those that some word after the subject's noun may be about."""
-    nouns = [span.end for span in spans if span.category == "ENTITY"]
+    kinds = (
+        span for span in spans if span.category == "VALUE" and span.value.plural and not span.value.attribute.route
+    )
+    nouns = [span.end for span in (*kinds, *(span for span in spans if span.category == "ENTITY"))]
     if depth > 1 or not (nouns or scope.earlier):
         return []
     after = 0 if scope.earlier else min(nouns)

@@ -1,14 +1,13 @@
-"""Figures for each group, and the different values of a field."""
+"""Figures for each group, and tests of the groups."""
 
 from dataclasses import replace
 
 from agent.lexicon import roles
-from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.figures import COUNT, Key, Quantity, Summary, is_additive, queries_of
 from agent.planner.filters import happened
 from agent.planner.grammar.comparisons import operands
-from agent.planner.grammar.measures import counted, is_set, over, such_figures
+from agent.planner.grammar.measures import counted, is_set, over, such_figures, units_sold
 from agent.planner.grammar.sets import SortKey, sorted_by
 from agent.planner.meanings import Attribute, Number, Predicate, Selection, spelled
 from agent.planner.scope import Scope
@@ -34,8 +33,10 @@ def _field(scope: Scope, attribute: Attribute) -> Scored | None:
 
 
 @rules.rule("KEY", "BUCKET")
-def _bucket(scope: Scope, unit: str) -> Key:
-    return Key(None, unit)
+def _bucket(scope: Scope, unit: str) -> Scored:
+    """A field called year comes before the year in which a record was saved."""
+    is_undated = all(each.field.automatic for each in scope.main_dates())
+    return scored(Key(None, unit), *["unnamed_field"] * is_undated)
 
 
 @rules.rule("KEY", "BUCKETS")
@@ -234,7 +235,21 @@ def _having_tally(scope: Scope, test: Filter) -> Scored | None:
     return having(scope, Summary((COUNT,)), test)
 
 
-@rules.rule("HAVING", "spent|bought|sold|earned AMOUNT", "derived_measure")
+@rules.rule("HAVING", "sold|bought AMOUNT", "derived_measure")
+def _having_sold(scope: Scope, test: Filter) -> list[Scored]:
+    """In money or in units, unless the amount says which."""
+    by_money, units = _having_spent(scope, test), units_sold(scope)
+    if units is None or any(isinstance(each, Number) and each.unit for each in operands(test)):
+        return by_money
+    return [*by_money, Scored(Summary((units.metric("sum"),), having=test), by_money[0].features if by_money else ())]
+
+
+@rules.rule("HAVING", "sold|bought AMOUNT QUANTITY", "field_named")
+def _having_sold_units(scope: Scope, test: Filter, quantity: Quantity) -> Summary | None:
+    return Summary((quantity.metric("sum"),), having=test) if quantity.is_flow else None
+
+
+@rules.rule("HAVING", "spent|earned AMOUNT", "derived_measure")
 def _having_spent(scope: Scope, test: Filter) -> list[Scored]:
     return [
         scored(Summary((Quantity(formula, "revenue").metric("sum"),), having=test), *["restated"] * restates)
@@ -255,7 +270,7 @@ def _groups_over(scope: Scope, summary: Summary, test: Filter) -> Scored | None:
     return having(scope, replace(summary, is_implied=False), test) if summary.keys and not summary.having else None
 
 
-@rules.rule("REQUEST", "asking|compute? FIGURES")
+@rules.rule("REQUEST", "asking|compute|inside? FIGURES")
 def _figures(scope: Scope, summary: Summary) -> list[Scored]:
     if summary.metrics == (COUNT,) and not (summary.keys or summary.rows.limit):
         return []
@@ -263,7 +278,30 @@ def _figures(scope: Scope, summary: Summary) -> list[Scored]:
     return [scored(query, *["bare_field"] * is_guess) for query in queries_of(scope, summary)]
 
 
-@rules.rule("REQUEST", "asking|compute? average FIGURES", "average_of_groups")
+@rules.rule("AVERAGED", "average FIGURES|SET PER")
+def _averaged_per(scope: Scope, given: Summary | Selection, keys: Keys) -> Scored | None:
+    summary = given if isinstance(given, Summary) else counted(scope, given)
+    is_count_of_one = isinstance(given, Selection) and given.singular
+    return grouped(scope, summary, keys) if summary and not is_count_of_one else None
+
+
+@rules.rule("AVERAGED", "average PER FIGURES|SET")
+def _averaged_monthly(scope: Scope, keys: Keys, given: Summary | Selection) -> Scored | None:
+    return _averaged_per(scope, given, keys)
+
+
+@rules.rule("AVERAGED", "average FIGURES|SET BY", "guessed_field")
+def _averaged_by(scope: Scope, given: Summary | Selection, keys: Keys) -> Scored | None:
+    """ "Average revenue by region" may be one figure, or one for each."""
+    return _averaged_per(scope, given, keys)
+
+
+@rules.rule("AVERAGED", "AVERAGED links? PREDICATE", "nested")
+def _such_average(scope: Scope, summary: Summary, predicate: Predicate) -> Scored | None:
+    return such_figures(scope, summary, predicate)
+
+
+@rules.rule("REQUEST", "asking|compute? AVERAGED", "average_of_groups")
 def _average_of_groups(scope: Scope, summary: Summary) -> list[Query]:
     """ "Average orders per month" is one figure. "Average freight per month" is one for each, and is not read here."""
     if len(summary.metrics) > 1 or len(summary.keys) != 1 or summary.is_implied or summary.having:
@@ -286,51 +324,6 @@ def _percentage(scope: Scope, rows: Selection, predicate: Predicate) -> Query | 
     part = Named("matching", Restricted("count()", predicate.filter))
     metrics = (Named("percentage", "round(100 * matching / count, 1)"), part, COUNT)
     return Query(scope.entity.name, all_of(*rows.filters), metrics=metrics)
-
-
-@rules.rule("VALUES", "distinct values? of? KEY values?")
-def _distinct(scope: Scope, key: Key) -> Summary | None:
-    return Summary(keys=(key,))
-
-
-@rules.rule("VALUES", "KEY", "no_noun", "generic_noun")
-def _bare_values(scope: Scope, key: Key) -> Summary | None:
-    """ "What categories are there"."""
-    own = key.attribute
-    is_plain = own and own.field.is_text and not (own.route or own.reference or own.together)
-    return Summary(keys=(key,)) if is_plain and key.plural else None
-
-
-@rules.rule("VALUES", "VALUES is? in_use")
-def _in_use(scope: Scope, summary: Summary) -> Summary:
-    return summary
-
-
-@rules.rule("VALUES", "VALUES of|among SET")
-@rules.rule("VALUES", "VALUES is|with|we with? SET is|with|light_verb? at?")
-@rules.rule("VALUES", "VALUES is|with SET is|with|light_verb? at?")
-@rules.rule("FIGURES", "MEASURES is|with|we with? SET is|with|light_verb? at?", "nested")
-def _values_of(scope: Scope, summary: Summary, rows: Selection) -> Summary | None:
-    is_about_values = all(str(each.expression).startswith("count_distinct") for each in summary.metrics)
-    return over(scope, summary, rows) if is_about_values else None
-
-
-@rules.rule("VALUES", "VALUES links? PREDICATE", "nested")
-def _such_values(scope: Scope, summary: Summary, predicate: Predicate) -> Scored | None:
-    return such_figures(scope, summary, predicate)
-
-
-@rules.rule("VALUES", "VALUES we VERB to", "field_named")
-@rules.rule("MEASURES", "MEASURES we VERB to", "field_named")
-def _verb_of_field(scope: Scope, summary: Summary, verb: str) -> Summary | None:
-    """ "Which countries do we ship to" is about a field with ship in its name."""
-    names = [*(key.attribute.name for key in summary.keys if key.attribute), *(m.expression for m in summary.metrics)]
-    return summary if any(verb in name_words(str(name)) for name in names) else None
-
-
-@rules.rule("REQUEST", "asking? all? VALUES")
-def _values(scope: Scope, summary: Summary) -> list[Query]:
-    return queries_of(scope, summary)
 
 
 @rules.rule("REQUEST", "asking? FIELDS by|per ENTITY", "fields_after_noun")

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from agent.lexicon import roles
+from agent.lexicon import roles, sales
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.figures import quantity_of
 from agent.planner.filters import one_of, truth
@@ -44,6 +44,17 @@ def _assigned_to(scope: Scope, value: Value) -> Predicate | None:
     owners = [scope.own(field) for field in roles.owner_fields(scope.entity)]
     fits = any(value.attribute.path == each.path or value.attribute.route == each.onward for each in owners)
     return Predicate(value.filter) if fits else None
+
+
+@rules.rule("TRAIT", "VALUE", "hop_fact", settles="hop_field")
+def _trait(scope: Scope, value: Value) -> Predicate | None:
+    """A listed value of a referred record: "from hotels". A state may as well be meant of the subject, and is none."""
+    attribute, held = value.attribute, sales.container(scope.view.shape, scope.entity)
+    is_state = not attribute.field.values or roles.has_role(attribute.field, "status")
+    is_fit = (
+        value.kind == "listed" and attribute.route and (not is_state or (held and attribute.route == f"{held.name}."))
+    )
+    return Predicate(value.filter) if is_fit else None
 
 
 @rules.rule("ADJECTIVE", "upcoming", "derived")

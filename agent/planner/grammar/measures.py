@@ -156,6 +156,7 @@ def _implied(scope: Scope, quantity: Quantity) -> list[Scored]:
 
 
 @rules.rule("MEASURES", "how_much QUANTITY", "implied_function")
+@rules.rule("MEASURES", "how_much we|is earned|spent inside|on|for QUANTITY", "implied_function")
 def _how_much(scope: Scope, quantity: Quantity) -> Summary | None:
     return Summary((quantity.metric("sum"),)) if quantity.adds_up and not quantity.is_time else None
 
@@ -203,7 +204,12 @@ def _several_of_records(scope: Scope, functions: Functions, rows: Selection) -> 
     return [Scored(over(scope, _summary(each), rows), each.features) for each in usual_measures(scope, functions)]
 
 
-@rules.rule("FIGURES", "average SET", "unnamed_field")
+@rules.rule("FIGURES", "adding SET", "unnamed_field")
+def _added_up(scope: Scope, rows: Selection) -> list[Scored]:
+    return _of_records(scope, "sum", rows)
+
+
+@rules.rule("FIGURES", "average SET worth?", "unnamed_field", "nested")
 def _average_record(scope: Scope, rows: Selection) -> list[Scored]:
     return _of_records(scope, "avg", rows) if rows.singular else []
 

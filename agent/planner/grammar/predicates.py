@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.lexicon import roles, sales
+from agent.lexicon import roles
 from agent.lexicon.tokens import name_words
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.filters import any_of, contradict, happened, members, negated, one_of, opposite, truth
@@ -107,17 +107,6 @@ def _not_value(scope: Scope, value: Value) -> Predicate | None:
 @rules.rule("PREDICATE", "concerning VALUE")
 def _of_value(scope: Scope, value: Value) -> Predicate | None:
     return None if value.kind == "name" and not value.attribute.route else Predicate(value.filter)
-
-
-@rules.rule("TRAIT", "VALUE", "hop_fact", settles="hop_field")
-def _trait(scope: Scope, value: Value) -> Predicate | None:
-    """A listed value of a referred record: "from hotels". A state may as well be meant of the subject, and is none."""
-    attribute, held = value.attribute, sales.container(scope.view.shape, scope.entity)
-    is_state = not attribute.field.values or roles.has_role(attribute.field, "status")
-    is_fit = (
-        value.kind == "listed" and attribute.route and (not is_state or (held and attribute.route == f"{held.name}."))
-    )
-    return Predicate(value.filter) if is_fit else None
 
 
 @rules.rule("HOLDER", "VALUE")
@@ -228,7 +217,8 @@ def _amount(scope: Scope, test: Filter) -> list[Scored]:
     features = ["amount_like_years"] * (
         len(ends) > 1 and all(isinstance(each, Number) and each.is_year for each in ends)
     )
-    return [scored(value, *own, *features) for value, own in _measure(scope, "amount", test)]
+    found = ((each, own) for each, own in _measure(scope, "amount", test) if isinstance(each, Predicate))
+    return [scored(replace(each, is_bare_amount=True), *own, *features) for each, own in found]
 
 
 @rules.rule("PREDICATE", "MEASURING AMOUNT|NUMBERS", "unnamed_field")

@@ -79,7 +79,7 @@ def _dealt(scope: Scope, related: Related) -> list[Predicate]:
     return _each_or_any(related)
 
 
-@rules.rule("PREDICATE", "with|for CONTENT", "related", "no_preposition")
+@rules.rule("PREDICATE", "with|for CONTENT in_them?", "related", "no_preposition")
 def _with_content(scope: Scope, related: Related) -> list[Scored]:
     """ "Orders for Chai". Of what lies beyond the goods, such as their supplier's country, that is a guess."""
     is_far = any(

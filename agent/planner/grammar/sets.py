@@ -130,6 +130,8 @@ def such_that(scope: Scope, selection: Selection, predicate: Predicate) -> Score
     if rows is None:
         return None
     is_doubtful = predicate.loose and (selection.verbal or (selection.has_verb and tests_date(scope, predicate)))
+    is_after_related = any(each.op in ("any", "none", "count") for each in selection.filters[-1:])
+    is_doubtful = is_doubtful or (predicate.is_bare_amount and is_after_related)
     has_verb = selection.has_verb or predicate.has_verb or predicate.verbal
     return scored(replace(rows, verbal=predicate.verbal, has_verb=has_verb), *["loose_after_verb"] * is_doubtful)
 
