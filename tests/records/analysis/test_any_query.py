@@ -62,6 +62,9 @@ def test_an_overflow_tells_nothing_of_a_row_out_of_reach(world):
         [shelf] = admin.create("shelf", {"owner": owner})
         [box] = admin.create("box", {"size": size, "shelf_uuid": shelf["uuid"]})
         admin.create("tag", {"box_uuid": box["uuid"]})
+    # Once it knows how small the tables are, PostgreSQL tests every box before it looks at the shelves.
+    with world.database.write() as session:
+        session.connection().exec_driver_sql("ANALYZE")
     view = world.user("me@example.com", "clerk").view
     # With a size of 100, the first fails on PostgreSQL and the second on SQLite too.
     for formula in (f"size * {HUGE}", f"abs(0 - size - {HUGE} * 9 - 223372036854775717)"):
