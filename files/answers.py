@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from files.output.table import Table
+from records.analysis.formulas import Call, Name, written
 from records.analysis.labels import heading
 from records.analysis.results import Outline
 from records.names import in_sentence
@@ -75,10 +76,10 @@ def _titled(view: View, query: Query) -> tuple[Query, dict[str, str]]:
             continue
         select.append(name)
         reference = entity.reference_in(name)
-        if reference is None or name in titles or "`" in name:
+        if reference is None or name in titles:
             continue
         if reference.to == "uuid" or view.entity(reference.target).title_fields not in ((), (reference.to,)):
-            titles[name] = f"title(`{name}`)"
+            titles[name] = written(Call("title", (Name(name),)))
             select.append(titles[name])
     return replace(query, select=tuple(select) or ("uuid",)), titles
 

@@ -11,6 +11,7 @@ from files.answers import MAX_EXPORT_ROWS, answer_table
 from files.output.charts import MAX_CHART_ROWS, Chart, chart_of
 from files.output.roles import Kind
 from files.output.table import Table
+from records.analysis.formulas import Call, Name, written
 from records.errors import InvalidError, LimitError
 from records.query import Named, Query
 from records.view import View
@@ -147,8 +148,8 @@ class Exporter:
         if query.is_grouped and query.group_by and not (query.having or query.top):
             overall = replace(query, group_by=(), select=(), sort=(), include_empty=False)
         elif not query.is_summary:
-            amounts = [each.name for each in table.columns if is_amount(each) and "`" not in each.name]
-            metrics = (Named(f"sum {name}", f"sum(`{name}`)") for name in amounts[:_MOST_FIGURES])
+            amounts = [each.name for each in table.columns if is_amount(each)]
+            metrics = (Named(f"sum {name}", written(Call("sum", (Name(name),)))) for name in amounts[:_MOST_FIGURES])
             overall = Query(query.entity, source=query, metrics=(Named("count", "count()"), *metrics))
         else:
             return []

@@ -46,7 +46,9 @@ def engine_options(url: URL) -> dict[str, Any]:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "cache_size = -16000"):
+    # The cache's size is also that of a sort's runs, and short runs sorted on other threads are the fastest.
+    sizes = ("page_size = 8192", "cache_size = -3000", "threads = 2")
+    for pragma in (*sizes, "journal_mode = WAL", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -10,6 +10,7 @@ from typing import Any, cast
 import re2
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.sql.operators import custom_op
 
 from models import jsontext
 from records.errors import InvalidError, LimitError, quoted
@@ -85,6 +86,13 @@ def size_limits(refusal: str) -> Iterator[None]:
         if (getattr(error.orig, "sqlstate", None) or "").startswith(_PROGRAM_LIMIT_EXCEEDED):
             raise LimitError(refusal) from error
         raise
+
+
+def unindexed(connection: sa.Connection, column: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
+    """The same value, spelled so that SQLite uses no index for it."""
+    if not is_sqlite(connection):
+        return column
+    return sa.UnaryExpression(column.self_group(), operator=custom_op("+"), type_=column.type)
 
 
 def one_of(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collection[Any]) -> sa.ColumnElement[bool]:

@@ -1,17 +1,12 @@
 """Records laid out for a person: the columns worth showing, and each value in words."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from records.analysis.formulas import Call, Name, Node, nodes, parse
-from records.errors import InvalidError
-from records.query import Condition, Either, Expression, Query, Restricted, Sort, conditions_in
-from records.schema import Entity, Field, Path, Record
+from records.query import Condition, Query, Sort, conditions_in
+from records.schema import Entity, Path, Record
 from records.view import View
 from records.wording import show
-
-_USUAL_PLACES = 2
 
 
 @dataclass(frozen=True)
@@ -70,8 +65,7 @@ def grid(
         elif not names:
             own = [each.name for each in query.computed]
             names = list(dict.fromkeys([*_chosen(outline.entity, query, items, most_columns), *own]))
-        figures = {name: _readable(view, query, fields[name]) for name in names if name not in keys}
-        paths = [Path((), outline.entity, figures.get(name, fields[name])) for name in names]
+        paths = [Path((), outline.entity, fields[name]) for name in names]
     columns, cells, referred = [], [], []
     for name, path in zip(names, paths, strict=True):
         column, texts, uuids = _column(view, name, path, [item.get(name) for item in items])
@@ -106,36 +100,6 @@ def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | N
         if fields[name].type not in ("text", "json") and any(item.get(name) is not None for item in items)
     ]
     return list(dict.fromkeys([*leading, *brief]))[: max(most, len(set(leading)))] or ["uuid"]
-
-
-def _readable(view: View, query: Query, field: Field) -> Field:
-    """A product has the places of all its factors together. It is shown with no more than the finest of them."""
-    if field.scale <= _USUAL_PLACES:
-        return field
-    used = list(_nodes_in(query))
-    if any(isinstance(each, Call) and each.function == "round" for each in used):
-        return field
-    names = {each.path.rpartition(".")[2] for each in used if isinstance(each, Name)} | {field.name}
-    scales = (each.scale for entity in view.readable for each in entity.fields.values() if each.name in names)
-    places = max([_USUAL_PLACES, *scales])
-    # As a float, a very small figure keeps three digits.
-    return replace(field, type="float", scale=places) if places < field.scale else field
-
-
-def _nodes_in(query: Query) -> Iterator[Node]:
-    """Of the formulas that its columns come from."""
-    waiting: list[Expression | None] = [*query.select, *(each.expression for each in (*query.computed, *query.metrics))]
-    while waiting:
-        match waiting.pop():
-            case Either(then=then, otherwise=otherwise):
-                waiting += [then, otherwise]
-            case Restricted(formula=formula) | str(formula):
-                # It may be a field's name, and no formula.
-                yield Name(formula)
-                with suppress(InvalidError):
-                    yield from nodes(parse(formula))
-    if query.source:
-        yield from _nodes_in(query.source)
 
 
 def _column(view: View, name: str, path: Path, values: Sequence[object]) -> tuple[Column, list[str], list[str | None]]:

@@ -54,13 +54,17 @@ def describe_query(view: View, query: Query) -> str:
     """Such as: orders where freight is over 500, sorted by freight (highest first)."""
     compiled = view.sketch(query)
     rows, answer = compiled.rows, compiled.answer
-    words = f"({describe_query(view, query.source)})" if query.source else rows.entity.noun(2)
+    words = describe_query(view, query.source) if query.source else rows.entity.noun(2)
+    if query.source and (query.filter or query.is_grouped):
+        words = f"({words})"
     if query.filter is not None:
         words += f" where {_filter(view, rows, query.filter)}"
     if query.is_grouped:
         words = _grouped(view, query, compiled, words if query.filter or query.source else f"all {words}")
     if query.computed:
-        words += ", with " + _joined([_defined(view, rows, each) for each in query.computed])
+        words += ("; with " if query.source else ", with ") + _joined(
+            [_defined(view, rows, each) for each in query.computed]
+        )
     if compiled.query.having is not None:
         words += f", keeping those where {_filter(view, answer, compiled.query.having)}"
     if query.sort and query.limit:
@@ -70,6 +74,14 @@ def describe_query(view: View, query: Query) -> str:
     if first := query.limit if 0 < query.limit < min(DEFAULT_LIMIT, query.top or DEFAULT_LIMIT) else query.top:
         words += f", first {first:,}" + " only" * (first == 1)
     return words
+
+
+def describe_names(view: View, query: Query) -> dict[str, str]:
+    """What each metric stands for, where its name does not say."""
+    compiled = view.sketch(query)
+    scope = compiled.answer
+    meanings = {scope.labels[each.name]: _expression(view, scope, each.expression) for each in compiled.query.metrics}
+    return {label: meaning for label, meaning in meanings.items() if not meaning.startswith(label)}
 
 
 def describe_filter(view: View, entity: Entity, filter_: Filter) -> str:
@@ -99,7 +111,7 @@ def _metric(view: View, compiled: Compiled, given: Named, lifted: Named) -> str:
 def _defined(view: View, scope: Scope, named_: Named) -> str:
     """Its name and what it stands for, unless the one says the other."""
     label, meaning = scope.labels[named_.name], _expression(view, scope, named_.expression)
-    return label if label == meaning else f"{label} as {meaning}"
+    return meaning if meaning.startswith(label) else f"{label} ({meaning})"
 
 
 def _expression(view: View, scope: Scope, expression: Expression) -> str:
@@ -226,7 +238,7 @@ def _operand(view: View, path: Path, value: Any) -> str:
     if path.field.is_number and value not in (None, "") and not path.entity.reference_in(path.field.name):
         # As it was asked, without the field's trailing zeros.
         form = "label" if path.field.form == "weekday" and value not in range(1, 8) else path.field.form
-        return show(replace(path.field, type="float", scale=0, form=form), value, view.now)
+        return show(replace(path.field, type="float", scale=0, places=None, form=form), value, view.now)
     return named(view, path, value)
 
 

@@ -43,6 +43,12 @@ class Field:
     form: Form = ""
     # False for an average, a ratio and their like, whose sum over several rows would mean nothing.
     adds_up: bool = True
+    # A product has the places of all its factors together, and is shown with no more than the finest of them.
+    places: int | None = None
+
+    @property
+    def shown_places(self) -> int:
+        return self.scale if self.places is None else self.places
 
     @property
     def is_text(self) -> bool:

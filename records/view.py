@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -60,6 +61,8 @@ class View:
         return follow(self.shape.entities, self.entity(entity), path)
 
     def run(self, query: Query) -> Page:
+        if query.top and self.is_plain(every := replace(query, top=None)):
+            return self._top(every, query.top)
         if not self.is_plain(query):
             with self._reading() as connection, number_limits():
                 return Statement(self._guard, connection, query).page()
@@ -187,6 +190,15 @@ class View:
             if "path" in now and not (now["path"] == then.get("path") and set(then["values"]) <= set(now["values"])):
                 return False
         return True
+
+    def _top(self, query: Query, top: int) -> Page:
+        """A list that is full needs no count of all the rest."""
+        page = replace(query, limit=max(0, min(query.limit, top - query.offset)))
+        with self._pager(page) as pager:
+            if page.limit and page.offset + page.limit == top and len(items := pager.items()) == page.limit:
+                return Page(items, top)
+            found = pager.page()
+        return Page(found.items, min(found.total, top))
 
     @contextmanager
     def _pager(self, query: Query) -> Iterator[Pager]:

@@ -84,11 +84,12 @@ def _formed(field: Field, value: Any) -> str:
 
 
 def _rounded(field: Field, value: Decimal) -> Decimal:
-    """An average or a ratio, to its places, or to three digits where that is more."""
-    if field.type != "float" or not field.scale:
+    """An average, a ratio or a product, to its places, or to three digits where that is more."""
+    places = field.shown_places
+    if not places or (field.type != "float" and places == field.scale):
         return value
-    rounded = value.quantize(Decimal(1).scaleb(-field.scale), ROUND_HALF_UP, EXACT)
-    if value.adjusted() + field.scale >= 2:
+    rounded = value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, EXACT)
+    if value.adjusted() + places >= 2:
         return rounded
     finer = value.quantize(Decimal(1).scaleb(value.adjusted() - 2), ROUND_HALF_UP, EXACT).normalize()
     return rounded if finer == rounded else finer

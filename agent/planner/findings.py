@@ -14,7 +14,7 @@ from records.grid import Grid, grid
 from records.names import in_sentence, plural
 from records.query import Query, Restricted, conditions_in
 from records.query_json import read_any_query
-from records.readings import describe_filter, describe_query
+from records.readings import describe_filter, describe_names
 from records.view import View
 
 MOST_NAMED_VALUES = 12
@@ -55,7 +55,7 @@ def _shown(result: Result, noun: str) -> str:
 
 def _figures(view: View, query: Query, reading: str, table: Grid) -> str:
     """Such as: Total freight is 64,942.69, over all orders."""
-    (described, _, rows), cells = reading.partition(", over "), table.rows[0].cells
+    rows, cells = reading.partition(", over ")[2], table.rows[0].cells
     if len(query.metrics) == 3 and isinstance(part := query.metrics[1].expression, Restricted):
         which = describe_filter(view, view.entity(query.entity), part.where)
         return f"For {cells[0] or 0}% of {rows}, {which}: {cells[1]} of {cells[2]}."
@@ -64,11 +64,9 @@ def _figures(view: View, query: Query, reading: str, table: Grid) -> str:
     ]
     figures = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
     # A name such as revenue is a reading of the schema, so what it stands for is always said.
-    is_named = " as " in described and not query.source
-    named = (describe_query(view, replace(query, metrics=(each,))) for each in query.metrics if is_named)
-    meanings = (each.partition(", over ")[0].partition(" as ") for each in named)
+    meanings = {} if query.source else describe_names(view, query)
     return f"{heading(figures)}, over {rows}." + "".join(
-        f" Here {name} means {what}." for name, _, what in meanings if what
+        f" Here {name} means {what}." for name, what in meanings.items()
     )
 
 

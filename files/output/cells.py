@@ -129,4 +129,4 @@ def _number_format(field: Field) -> str:
         places = f"{whole}.{'0' * field.scale}"
         small = f"0.{'0' * field.scale}####"
         return f"[>=0.1]{places};[<=-0.1]-{places};{small}" if field.scale else "General"
-    return f"{whole}.{'0' * field.scale}" if field.type == "decimal" and field.scale else whole
+    return f"{whole}.{'0' * field.shown_places}" if field.type == "decimal" and field.scale else whole

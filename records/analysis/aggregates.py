@@ -99,7 +99,7 @@ def _or_zero(units: Sql) -> Sql:
 
 def _sum(cell: Cell) -> Aggregate:
     if cell.field.type != "float":
-        return Aggregate((Part("sum", cell.stored),), lambda parts: exact(_or_zero(parts[0]), cell.field.scale))
+        return Aggregate((Part("sum", cell.stored),), lambda parts: exact(_or_zero(parts[0]), cell.field.scale, cell))
     units = sa.func.round(cell.stored * whole(_FLOAT_UNITS), type_=sa.Double)
     rest = cell.stored - divided(units, whole(_FLOAT_UNITS))
 

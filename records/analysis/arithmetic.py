@@ -28,19 +28,24 @@ def computed(type_: FieldType, stored: Sql, scale: int = 0, form: Form = "", key
     return Cell(field, typed, typed if key is None else sa.type_coerce(key, TEXT))
 
 
-def exact(units: Sql, scale: int) -> Cell:
-    return computed("decimal" if scale else "integer", units, scale)
+def exact(units: Sql, scale: int, *sources: Cell) -> Cell:
+    cell = computed("decimal" if scale else "integer", units, scale)
+    return replace(cell, field=replace(cell.field, places=min(scale, _places(sources)))) if sources else cell
 
 
 def inexact(value: Sql, *sources: Cell) -> Cell:
-    return computed("float", value, max([_SHOWN_PLACES, *(each.field.scale for each in sources)]))
+    return computed("float", value, _places(sources))
+
+
+def _places(sources: Sequence[Cell]) -> int:
+    return max([_SHOWN_PLACES, *(each.field.shown_places for each in sources)])
 
 
 def like(cell: Cell, stored: Sql, key: Sql) -> Cell:
     """Another value of the cell's kind."""
     field = cell.field
     made = computed(field.type, stored, field.scale, field.form, key if field.is_text else None)
-    return replace(made, field=replace(made.field, values=field.values, adds_up=field.adds_up))
+    return replace(made, field=replace(made.field, values=field.values, adds_up=field.adds_up, places=field.places))
 
 
 def unsummable(cell: Cell) -> Cell:
@@ -93,14 +98,14 @@ def calculated(operator: str, left: Cell, right: Cell) -> Cell:
     scale = left.field.scale + right.field.scale
     if operator == "*":
         if is_exact and scale <= MAX_SCALE:
-            return exact(left.stored * right.stored, scale)
+            return exact(left.stored * right.stored, scale, left, right)
         return inexact(as_float(left) * as_float(right), left, right)
     left, right = aligned([left, right])
     if operator == "/":
         # One division of whole units, so that 0.30 / 2 is the very float that 0.15 is.
         return inexact(divided(left.stored, right.stored))
     value = left.stored + right.stored if operator == "+" else left.stored - right.stored
-    return exact(value, left.field.scale) if is_exact else inexact(value, left, right)
+    return exact(value, left.field.scale, left, right) if is_exact else inexact(value, left, right)
 
 
 def aligned(numbers: Sequence[Cell]) -> list[Cell]:
@@ -109,7 +114,7 @@ def aligned(numbers: Sequence[Cell]) -> list[Cell]:
         return [each if each.field.type == "float" else inexact(as_float(each), each) for each in numbers]
     scale = max(each.field.scale for each in numbers)
     return [
-        each if each.field.scale == scale else exact(each.stored * whole(10 ** (scale - each.field.scale)), scale)
+        each if each.field.scale == scale else exact(each.stored * whole(10 ** (scale - each.field.scale)), scale, each)
         for each in numbers
     ]
 

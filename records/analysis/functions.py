@@ -1,6 +1,7 @@
 """The functions of a formula that work on one row, and those that set a row among the others."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from functools import reduce
@@ -201,6 +202,7 @@ def _widest(cells: Sequence[Cell]) -> Cell:
     is_uniform = all(each.field.form == field.form for each in cells)
     scale = max(each.field.scale for each in cells)
     widest = computed(field.type, cells[0].stored, scale, field.form if is_uniform else "")
+    widest = replace(widest, field=replace(widest.field, places=max(each.field.shown_places for each in cells)))
     return widest if all(each.field.adds_up for each in cells) else arithmetic.unsummable(widest)
 
 
@@ -223,7 +225,7 @@ def _windowed(name: str, cell: Cell, others: Sequence[Cell], ties: Sequence[Sql]
 
     if name == "running":
         total = placed(sa.func.sum(cell.stored).over(**window))
-        return inexact(total, cell) if cell.field.type == "float" else exact(total, cell.field.scale)
+        return inexact(total, cell) if cell.field.type == "float" else exact(total, cell.field.scale, cell)
     window["order_by"] = [order, *ties]
     before = like(cell, *(placed(sa.func.lag(side).over(**window)) for side in (cell.stored, cell.key)))
     if name == "previous":

@@ -12,6 +12,7 @@ from records.analysis.arithmetic import Sql, mistyped
 from records.analysis.formulas import Name, Node
 from records.analysis.results import cell_columns, cells_in, common_table, labelled, sealed_table
 from records.analysis.scope import Scope
+from records.dialects import unindexed
 from records.predicates import Predicate
 from records.storage import Cell
 
@@ -41,14 +42,14 @@ def grouped(rows: Scope, condition: Predicate | None, keys: Mapping[str, Node], 
     storage = rows.base.storage
     can_wait = storage is not None and not any(each.is_distinct for each in wanted)
     roots = {name: root for name, node in keys.items() if can_wait and (root := _root(rows, node))}
-    cells = {name: _key(rows, node) for name, node in keys.items() if name not in roots}
+    cells = {name: _unindexed(rows, _key(rows, node)) for name, node in keys.items() if name not in roots}
     selecting = partial(rows.select, condition=condition)
     if storage is None or not roots:
         return _by_cells(selecting, cells, parts)
     by, carried = _split(cells)
     for root in roots.values():
         stored, *folded = (rows.table.c[each.name] for each in storage.columns_for(storage.entity.fields[root]))
-        by[stored.name] = stored
+        by[stored.name] = unindexed(rows.work.connection, stored)
         carried |= {each.name: each for each in folded}
     table, parts = _folded(selecting, by, carried, parts)
     # The groups have the table's own column names, so they can stand for its rows.
@@ -63,6 +64,14 @@ def _key(rows: Scope, node: Node) -> Cell:
     if cell.field.is_json:
         raise mistyped(cell, "Rows are grouped by single values")
     return cell
+
+
+def _unindexed(rows: Scope, cell: Cell) -> Cell:
+    """To save a sort, SQLite would read every row through a reference's index, which takes seven times as long."""
+    if cell.key is not cell.stored:
+        return cell
+    stored = unindexed(rows.work.connection, cell.stored)
+    return Cell(cell.field, stored, stored)
 
 
 def _root(rows: Scope, node: Node) -> str | None:

@@ -21,7 +21,7 @@ _PHRASES = {
     "abs": "size of {0}",
     "month_number": "month of the year of {0}",
     "day_number": "day of the month of {0}",
-    "coalesce": "{0}, or else {1}",
+    "coalesce": "{0} or else {1}",
     "share": "share of {0}",
     "rank": "rank by {0}",
     "previous": "previous {0}",
@@ -71,7 +71,7 @@ def name_for(node: Node) -> str:
 
 def _operand(scope: Scope, node: Node) -> str:
     text = words(scope, node)
-    return f"({text})" if isinstance(node, Call) and node.function in OPERATORS else text
+    return f"({text})" if isinstance(node, Call) and node.function in (*OPERATORS, "coalesce") else text
 
 
 def _name(scope: Scope, node: Name) -> str:
@@ -97,6 +97,13 @@ def _aggregate(scope: Scope, call: Call) -> str:
     found, inner = scope.route_of(argument), _operand(scope, argument)
     if call.function.startswith("count") and found:
         held = scope.holder_of(argument)
+        if (
+            found.many
+            and call.function == "count_distinct"
+            and not isinstance(found.steps[-1], Back)
+            and not found.field
+        ):
+            return f"number of different {found.entity.noun(2)}"
         if found.field is None and not held:
             return f"number of {inner}"
         if held and call.function == "count_distinct":

@@ -12,6 +12,7 @@ from records.analysis.formulas import Call, Name, Node, is_aggregate, rewritten,
 from records.analysis.grain import repeated_from, shared_step
 from records.analysis.respelling import names_in, spelled_out, split
 from records.analysis.routes import Route
+from records.dialects import unindexed
 from records.errors import InvalidError, quoted
 from records.predicates import Predicate
 from records.query import Filter
@@ -31,7 +32,9 @@ class Related:
     @classmethod
     def along(cls, scope: "Scope", found: Route) -> "Related":
         rows = scope.work.scope(found.back.target)
-        return cls(rows, rows.cell_at((), found.back.to).key == scope.cell_at(found.references, found.back.field).key)
+        # Against a bare column of text, SQLite would not use the index of the folded reference.
+        own = unindexed(scope.work.connection, scope.cell_at(found.references, found.back.field).key)
+        return cls(rows, rows.cell_at((), found.back.to).key == own)
 
     def select(self, column: Sql, condition: Predicate | None = None) -> sa.Select[object]:
         both = self.tie if condition is None else sa.and_(self.tie, condition)

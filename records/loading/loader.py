@@ -45,9 +45,7 @@ def open_loader(records: Records, principal: Principal) -> Iterator["Loader"]:
     with records.database.connect() as connection:
         try:
             if is_sqlite(connection):
-                # Large pages for the stages, and a second thread to sort for the indexes.
-                for pragma in ("temp.page_size = 32768", "threads = 2"):
-                    connection.exec_driver_sql(f"PRAGMA {pragma}")
+                connection.exec_driver_sql("PRAGMA temp.page_size = 32768")
                 connection.commit()
             yield Loader(records, connection, principal)
         finally:

@@ -15,9 +15,12 @@ document.addEventListener("click", (event) => {
   else link.click();
 });
 
-document.addEventListener("htmx:after:settle", ({ target }) => {
-  if (target.dataset.copy) document.getElementById(target.dataset.copy).textContent = target.textContent;
-});
+function copyTotal(source) {
+  if (/\d/.test(source.textContent)) document.getElementById(source.dataset.copy).textContent = source.textContent;
+}
+document.addEventListener("htmx:after:settle", ({ target }) => target.dataset.copy && copyTotal(target));
+// It may have come before this script did.
+document.querySelectorAll("[data-copy]").forEach(copyTotal);
 
 const builder = document.getElementById("builder");
 builder?.addEventListener("beforetoggle", (event) => {

@@ -10,6 +10,7 @@ from agent import conversations, runner
 from agent.events import Done, Paused, ToolCalled, ToolFinished, TurnStarted
 from agent.providers.base import Text
 from agent.replay import replay
+from agent.tools.shared import SHARED
 from models.tenancy import User
 from tests.support.model import call, calls, say
 from tests.support.world import World
@@ -149,7 +150,8 @@ def test_a_tool_that_the_role_lacks_does_nothing(shop, model):
     reply = shop.member.chat("try it")
     assert [each["result"]["success"] for each in reply["tool_calls"]] == [False, False]
     assert "Nordlys" not in str(model.requests)
-    assert {tool["function"]["name"].partition("_")[2] for tool in model.requests[0]["tools"]} == {"ticket"}
+    offered = {tool["function"]["name"] for tool in model.requests[0]["tools"]} - SHARED.keys()
+    assert {name.partition("_")[2] for name in offered} == {"ticket"}
 
 
 def test_a_user_disabled_in_the_middle_of_a_turn_runs_nothing_more(shop, model):

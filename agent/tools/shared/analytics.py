@@ -7,11 +7,11 @@ from agent.messages import Arguments, Result
 from agent.tools.shared import parameters
 from agent.tools.shared.desk import Desk, SharedTool
 from agent.tools.suggestions import suggestions
-from records.analysis.formulas import BUCKETS, Call, Name
+from records.analysis.formulas import BUCKETS, Call, Name, written
 from records.analysis.labels import name_for
 from records.analysis.results import Outline
 from records.errors import InvalidError, listed, quoted
-from records.query import Condition, Named, Query, Sort, all_of
+from records.query import Condition, Group, Named, Query, Sort, all_of
 from records.query_json import MAX_KEYS, read_any_query, read_names
 from records.query_spelling import query_json
 from records.readings import describe_query
@@ -56,7 +56,9 @@ def _query(desk: Desk, arguments: Arguments) -> Query:
         earlier = replace(earlier, select=())
     if earlier.is_grouped or earlier.top or earlier.source or earlier.computed:
         return replace(query, source=earlier)
-    return replace(query, filter=all_of(earlier.filter, query.filter), links=(*earlier.links, *query.links))
+    # Apart, since tests of related rows in one group are about one and the same row.
+    before = Group("or", (earlier.filter,)) if earlier.filter and query.filter else earlier.filter
+    return replace(query, filter=all_of(before, query.filter), links=(*earlier.links, *query.links))
 
 
 def _count_by(desk: Desk, arguments: Arguments) -> Query:
@@ -115,7 +117,7 @@ def _calculate(desk: Desk, arguments: Arguments) -> Query:
             raise InvalidError('That needs a result that is grouped by time, such as by "month(created_at)".')
         # Growth is on the period before, whether or not that had any rows.
         is_bucketed = outline.entity.fields[times[0]].form in BUCKETS
-        earlier = replace(earlier, include_empty=earlier.include_empty or (earlier.is_grouped and is_bucketed))
+        earlier = _with_every_period(earlier) if is_bucketed else earlier
     within = [_spelled(name) for name in read_names("within", arguments.get("within"), MAX_KEYS)]
     computed = tuple(
         Named(name, f"{name}({', '.join([figure, *(within if name in ('share', 'rank') else in_order)])})")
@@ -127,6 +129,12 @@ def _calculate(desk: Desk, arguments: Arguments) -> Query:
     source = replace(earlier, top=None)
     sort = (Sort(figure, True),) if is_ranking else page.sort
     return replace(page, source=source, computed=computed, sort=sort, top=page.top or earlier.top)
+
+
+def _with_every_period(query: Query) -> Query:
+    if query.is_grouped or query.source is None:
+        return replace(query, include_empty=query.is_grouped)
+    return replace(query, source=_with_every_period(query.source))
 
 
 def _figure(outline: Outline, given: object) -> str:
@@ -143,7 +151,7 @@ def _is_time(field: Field) -> bool:
 
 
 def _spelled(name: str) -> str:
-    return name if name.replace(".", "_").isidentifier() else f"`{name}`"
+    return written(Name(name))
 
 
 def _tools() -> Iterator[SharedTool]:

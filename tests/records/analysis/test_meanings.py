@@ -106,7 +106,7 @@ def test_a_condition_beside_an_aggregate_is_about_the_rows_that_it_names(ask):
     )
     assert ask("customer", **total({"credit": {"gt": 50}, "orders.status": "open"})) == [7]
     assert ask.reading("customer", **total({"orders.status": "open", "status": "void"})) == (
-        "it as total qty of lines (only orders where status is open, and their lines where status is void), "
+        "it (total qty of lines) (only orders where status is open, and their lines where status is void), "
         "over all customers"
     )
     assert ask(
