@@ -3,6 +3,7 @@
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -39,6 +40,12 @@ def run_server(app: Flask, host: str, port: int, workers: int, announce: Callabl
         _run_gunicorn(app, listener, workers)
 
 
+def _compile_templates(app: Flask) -> None:
+    """So that the first visitor to each page does not wait for it."""
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
+
+
 def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> None:
     from cheroot.wsgi import Server
 
@@ -66,8 +73,12 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
         for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
             signal.signal(number, stop)
 
+    def start(worker: Any) -> None:
+        stop_gracefully(worker)
+        threading.Thread(target=_compile_templates, args=(app,), daemon=True).start()
+
     options = {
-        "post_worker_init": stop_gracefully,
+        "post_worker_init": start,
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
         "worker_class": "gthread",

@@ -17,12 +17,13 @@ from records.query import DEFAULT_LIMIT, Condition, Filter, Group, Query, Sort, 
 from records.query_json import read_filter
 from records.query_spelling import filter_json
 from records.readings import describe_filter
-from records.schema import Entity, Operation
+from records.schema import Entity, Operation, Reference
 from records.view import View
 
 LONGEST_SEARCH = 200
 
 _MOST_WORDS = 8
+_MOST_KEYS = 2000
 # Each is a join, and a query may have only so many.
 _MOST_REFERENCES = 20
 _PAGE = re.compile(r"[1-9][0-9]{0,8}")
@@ -151,14 +152,27 @@ def search_filter(view: View, entity: Entity, text: str) -> Filter | None:
     """Every word is somewhere in the row: within a text, or as a whole number."""
     own = [name for name, field in entity.fields.items() if not (field.automatic or entity.reference_in(name))]
     references = list(entity.references.values())[:_MOST_REFERENCES]
-    paths = [*own, *(path for each in references for path in _shown_by(view, entity, each.field))]
-    fields = {path: view.path(entity.name, path).field for path in paths}
-    texts = [path for path, field in fields.items() if field.is_text]
-    numbers = [path for path, f in fields.items() if f.type == "integer" and not (f.is_list or f.values)]
+    is_large = bool(text.strip() and references) and view.is_large(entity.name)
+
+    def in_title(reference: Reference, word: str) -> list[Condition]:
+        """Over a large table, it is quicker to find the few records with that title than to join every row."""
+        target = view.entity(reference.target)
+        if is_large and target.title_fields:
+            matching = Group("or", tuple(_holding(view, target, target.title_fields, word)))
+            if len(keys := view.distinct(target.name, reference.to, matching, _MOST_KEYS)) < _MOST_KEYS:
+                return [Condition(reference.field, "in", tuple(keys))] if keys else []
+        return _holding(view, entity, _shown_by(view, entity, reference.field), word)
 
     def anywhere(word: str) -> Filter:
-        within = [Condition(path, "contains", word) for path in texts]
-        equal = [Condition(path, "eq", int(word)) for path in numbers if WHOLE_NUMBER.fullmatch(word)]
-        return Group("or", (*within, *equal))
+        return Group(
+            "or", (*_holding(view, entity, own, word), *(t for each in references for t in in_title(each, word)))
+        )
 
     return all_of(*map(anywhere, text.strip().split(maxsplit=_MOST_WORDS - 1)))
+
+
+def _holding(view: View, entity: Entity, paths: Iterable[str], word: str) -> list[Condition]:
+    fields = {path: view.path(entity.name, path).field for path in paths}
+    numbers = [path for path, f in fields.items() if f.type == "integer" and not (f.is_list or f.values)]
+    within = [Condition(path, "contains", word) for path, field in fields.items() if field.is_text]
+    return [*within, *(Condition(path, "eq", int(word)) for path in numbers if WHOLE_NUMBER.fullmatch(word))]

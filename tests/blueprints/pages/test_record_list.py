@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from records import indexing
 from tests.blueprints.pages.visiting import HTMX, rows, signed_in, words
 
 
@@ -53,7 +54,9 @@ def test_a_reference_sorts_by_its_title(shop):
 
 
 @pytest.mark.both_databases
-def test_search_wants_every_word_somewhere_in_the_row(shop):
+@pytest.mark.parametrize("large_from", [1, 1000])
+def test_search_wants_every_word_somewhere_in_the_row(shop, monkeypatch, large_from):
+    monkeypatch.setattr(indexing, "LARGE_ROWS", large_from)
     found = {"NORD": "12", "nord shipped": "2", "3": "3", "%": "", "9" * 30: "", "  ": "1234"}
     for text, numbers in found.items():
         response = signed_in(shop.admin).get("/records/order", query_string={"q": text})
