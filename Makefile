@@ -8,8 +8,9 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 demo: .venv/.installed
 	$(BIN)/steward demo --port $(PORT)
 
+# Many tests start the command, which is slow to do with no bytecode kept.
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

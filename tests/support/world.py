@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from cheroot.wsgi import Server
+from jinja2 import BytecodeCache
 
 from accounts.principals import principal_for
 from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT, Address, ensure_tenant
@@ -30,11 +31,28 @@ class Clock:
         self.now += timedelta(**span)
 
 
+class _Compiled(BytecodeCache):
+    """Spares each test's app the compiling of every template."""
+
+    def __init__(self):
+        self._kept = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self._kept.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self._kept[bucket.key, bucket.checksum] = bucket.code
+
+
+_TEMPLATES = _Compiled()
+
+
 class World:
     def __init__(self, settings, clock=None):
         self.settings = settings
         self.clock = clock or Clock()
         self.app = create_app(settings, self.clock)
+        self.app.jinja_env.bytecode_cache = _TEMPLATES
         self.services = services(self.app)
         self.database = self.services.database
         self.client = self.app.test_client()
