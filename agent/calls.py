@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
 
 from sqlalchemy.orm import Session
 
@@ -14,8 +13,7 @@ from agent.tools.shared import SHARED, Desk
 from agent.tools.tool import ReadTool, WriteTool, failure
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.turn import Turn
-from files.exports import Exporter, Made
-from records.errors import ConflictError, RefusedError, quoted
+from records.errors import RefusedError, quoted
 from records.gateway import Records
 from records.view import View
 from records.writer import Writer
@@ -40,19 +38,7 @@ def shared_result(
     records: Records, turn: Turn, call: ToolCall, font: Path | None, abandoned: threading.Event
 ) -> Callable[[], list[Result]]:
     """The work of a shared tool, for another thread to do."""
-    view, messages = turn.view, turn.messages
-
-    def stop_if_abandoned() -> None:
-        if abandoned.is_set():
-            raise ConflictError("This was stopped.")
-
-    def keep(made: Made, file: IO[bytes]) -> Result:
-        stop_if_abandoned()
-        kept = shelf.keep(records.database, view, turn.session_id, made.filename, made.mime_type, file)
-        about = {"filename": kept.filename, "mime_type": kept.mime_type, "size": kept.size}
-        return {"id": kept.id, **about, "url": f"/ai/v1/files/{kept.id}"}
-
-    desk = Desk(Exporter(view, font, stop_if_abandoned), messages, keep)
+    desk = Desk(shelf.Maker(records.database, turn.view, turn.session_id, font, abandoned), turn.messages)
     return lambda: [SHARED[call.name].result(desk, call.arguments)]
 
 

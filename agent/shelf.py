@@ -1,25 +1,60 @@
 """Keeps the files that turns make, and gives each only to its owner, while they may still read all that is in it."""
 
+import threading
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from sqlalchemy import delete, select
 
+from files.exports import Exporter, Made, Order
 from files.parts import read_parts, write_parts
 from models.conversations import Conversation
 from models.database import Database
 from models.exports import Export, ExportPart
-from records.errors import DeniedError, NotFoundError
+from records.errors import ConflictError, DeniedError, NotFoundError
 from records.view import View
 
 KEPT_FOR = timedelta(days=7)
 
 
-def keep(database: Database, view: View, session_id: str, filename: str, mime_type: str, file: IO[bytes]) -> Export:
+@dataclass(frozen=True)
+class Maker:
+    """Makes a conversation's files and charts, until it is `abandoned`."""
+
+    database: Database
+    view: View
+    session_id: str
+    font: Path | None
+    abandoned: threading.Event
+
+    @property
+    def exporter(self) -> Exporter:
+        return Exporter(self.view, self.font, self._stop_if_abandoned)
+
+    def file(self, order: Order) -> tuple[Export, Made]:
+        with TemporaryFile() as file:
+            made = self.exporter.write(order, file)
+            self._stop_if_abandoned()
+            return _keep(self.database, self.view, self.session_id, made, file), made
+
+    def _stop_if_abandoned(self) -> None:
+        if self.abandoned.is_set():
+            raise ConflictError("This was stopped.")
+
+
+def _keep(database: Database, view: View, session_id: str, made: Made, file: IO[bytes]) -> Export:
     size = file.seek(0, 2)
     file.seek(0)
-    about: dict[str, Any] = {"filename": filename, "mime_type": mime_type, "size": size, "reach": view.reach()}
+    about: dict[str, Any] = {
+        "filename": made.filename,
+        "mime_type": made.mime_type,
+        "size": size,
+        "reach": view.reach(),
+    }
     export = Export(conversation_id=session_id, created_at=view.now, **about)
     with database.write() as session:
         session.execute(delete(Export).where(Export.created_at < view.now - KEPT_FOR))

@@ -41,7 +41,7 @@ def answer_table(
     for key, shown in titles.items():
         reference = outline.entity.reference_in(key)
         assert reference is not None
-        fields[shown] = replace(fields[shown], label=reference.label)
+        fields[shown] = replace(fields[shown], label=reference.label, aliases=(key,))
         if reference.to != "uuid" and with_keys:
             label = fields[key].label if fields[key].label != reference.label else f"{reference.label} (key)"
             fields[key] = replace(

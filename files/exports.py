@@ -13,6 +13,7 @@ from files.output.roles import Kind
 from files.output.table import Table
 from records.analysis.formulas import Call, Name, written
 from records.errors import InvalidError, LimitError
+from records.names import in_sentence
 from records.query import Named, Query
 from records.view import View
 from records.wording import is_amount, show
@@ -29,7 +30,7 @@ MIME_TYPES: dict[Format, str] = {
 }
 MAX_PARTS = 20
 
-_MOST_FIGURES = 3
+_MOST_FIGURES = 4
 _LONGEST_FILENAME = 80
 
 
@@ -144,27 +145,36 @@ class Exporter:
         return Section(table, chart, self._figures(part.query.whole(), table))
 
     def _figures(self, query: Query, table: Table) -> list[tuple[str, str]]:
-        """The same metrics over all the rows together, or for records their number and their amounts."""
-        if query.is_grouped and query.group_by and not (query.having or query.top):
-            overall = replace(query, group_by=(), select=(), sort=(), include_empty=False)
-        elif not query.is_summary:
-            amounts = [each.name for each in table.columns if is_amount(each)]
-            metrics = (Named(f"sum {name}", written(Call("sum", (Name(name),)))) for name in amounts[:_MOST_FIGURES])
-            overall = Query(query.entity, source=query, metrics=(Named("count", "count()"), *metrics))
+        """The same metrics over all the rows together, or else the sums of those columns whose sum means something."""
+        outline = self.view.outline(query)
+        figures = [outline.entity.fields[name] for name in outline.figures]
+        labels = {each.name: each.label for each in figures if not each.form}
+        if query.is_summary and table.total < 2:
+            return []
+        if query.is_grouped and not (query.having or query.top):
+            metrics = tuple(each for each in query.metrics if each.name in labels)
+            overall = replace(query, group_by=(), select=(), sort=(), include_empty=False, metrics=metrics)
         else:
-            return []
+            adding = (
+                each for each in figures if each.adds_up and not each.form and (query.is_summary or is_amount(each))
+            )
+            sums = {each.name: each for each in adding}
+            ending = f", these {table.total:,} together" if query.is_summary else ", in all"
+            labels = {f"sum {name}": f"{each.label}{ending}" for name, each in sums.items()}
+            counting = () if query.is_summary else (Named("count", "count()"),)
+            metrics = (*counting, *(Named(f"sum {name}", written(Call("sum", (Name(name),)))) for name in sums))
+            overall = Query(query.entity, source=query, metrics=metrics)
         try:
-            fields, [values] = self.view.outline(overall).entity.fields, self.view.run(overall).items
+            fields, found = self.view.outline(overall).entity.fields, self.view.run(overall).items if metrics else []
         except InvalidError:
-            # Such a metric as growth means nothing without its groups.
+            # Such a metric as the change from month to month means nothing without its groups.
             return []
-        labels = {
-            f"sum {each.name}": f"Total {each.label.lower().removeprefix('total').strip()}" for each in table.columns
-        }
         shown = (
-            (labels.get(name, each.label), show(each, values[name], self.view.now)) for name, each in fields.items()
+            (labels.get(name, fields[name].label), show(fields[name], value, table.now))
+            for each in found
+            for name, value in each.items()
         )
-        return [(label.strip(), value) for label, value in shown if value][: _MOST_FIGURES + 1]
+        return [(label, value) for label, value in shown if value][:_MOST_FIGURES]
 
 
 def _drawn(table: Table, drawing: Drawing, title: str | None) -> Chart:
@@ -176,6 +186,10 @@ def _summary(section: "Section") -> str:
     table = section.table
     size = f"{table.title}: {table.total:,} row{'s' * (table.total != 1)}."
     figure = next((each for each in table.columns if each.is_number and each.name not in table.keys), None)
+    if figure and table.total == 1 and not table.keys and all(each.is_number for each in table.columns):
+        [row] = chain.from_iterable(table.batches)
+        values = zip(table.columns, row, strict=True)
+        return " ".join(f"{each.label} is {show(each, value, table.now) or 'empty'}." for each, value in values)
     if not (table.keys and figure and table.total > 1):
         return size
     at, keys = (
@@ -191,7 +205,9 @@ def _summary(section: "Section") -> str:
         return f"{group} ({show(figure, row[at], table.now)})"
 
     highest, lowest = (named(pick(rows, key=lambda row: row[at])) for pick in (max, min))
-    return f"{figure.label} is highest for {highest} and lowest for {lowest}, among {table.total:,} groups."
+    return (
+        f"Of the {table.total:,} listed, {in_sentence(figure.label)} is highest for {highest} and lowest for {lowest}."
+    )
 
 
 def _filename(title: str, suffix: Format) -> str:

@@ -46,7 +46,9 @@ QUERY_ARGUMENTS = (
 _PAST_EVERY_ROW = 10**18
 _TOOL_FOR = {
     "group_by": "db_count_by or db_aggregate",
-    **dict.fromkeys(("match", "metrics", "pipeline", "aggregations", "having", "computed"), "db_aggregate"),
+    **dict.fromkeys(
+        ("match", "metrics", "pipeline", "aggregations", "having", "computed", "aggregate"), "db_aggregate"
+    ),
     "field": "db_distinct",
     "fields": "db_stats",
 }
@@ -63,7 +65,7 @@ def read_query(entity: Entity, arguments: Json) -> Query:
             _refuse_aggregation(key, ())
             raise InvalidError(
                 f"A search has no argument {quoted(key)}. Its arguments are: {listed(SEARCH_ARGUMENTS)}. "
-                'Conditions on fields go inside "filters".'
+                'Conditions on fields go inside "filters". To group or total, use db_aggregate.'
             )
     return _Reader().query({**arguments, "entity": entity.name}, entity.fields)
 

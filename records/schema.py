@@ -14,6 +14,7 @@ from records.names import entity_name, in_sentence, plural, singular, snake_case
 
 MAX_PATH_STEPS = 4
 
+_IDENTIFIERS = {"id", "number", "no", "code", "year", "zip", "postcode", "extension", "phone"}
 _UNTELLING = re.compile(r"username|(?:^|_)(?:status|state|stage)$")
 
 Operation = Literal["read", "create", "update", "delete"]
@@ -57,6 +58,12 @@ class Field:
     @property
     def is_number(self) -> bool:
         return self.type in ("integer", "float", "decimal") and not self.is_list
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it is a number to count with, and not an id or a year."""
+        is_label = self.unique or snake_case(self.name).rpartition("_")[2] in _IDENTIFIERS
+        return self.is_number and (self.form == "percent" or not (self.form or is_label))
 
     @property
     def is_time(self) -> bool:
@@ -200,10 +207,11 @@ def _likely_title(entity: Entity) -> tuple[str, ...]:
     last_word = noun.rpartition("_")[2]
     usual = [
         *((name,) for name in ("name", "full_name", "display_name", f"{noun}_name")),
-        *((name,) for name in (f"{last_word}_name", "company_name", "business_name", "company")),
+        *((name,) for name in (f"{last_word}_name", "company_name", "business_name")),
         ("first_name", "last_name"),
         *((name,) for name in ("title", "subject", f"{noun}_title", f"{noun}_number", "number")),
         (f"{noun}_description",),
+        ("company",),
         (noun,),
     ]
     present = [[own[name] for name in names] for names in usual if all(name in own for name in names)]

@@ -13,14 +13,12 @@ from records.schema import Entity, Field, Path
 from records.values import EXACT, coerce_one, number
 from records.view import View
 
-_IDENTIFIERS = {"id", "number", "no", "code", "year", "zip", "postcode", "extension", "phone"}
 _AMOUNTS = {
     "total",
     "subtotal",
     "amount",
     "revenue",
     "sales",
-    "cost",
     "freight",
     "fee",
     "fine",
@@ -52,20 +50,14 @@ def show(field: Field, value: Any, now: datetime) -> str:
     if isinstance(value, date):
         return day_in_words(value)
     if isinstance(value, Decimal):
-        return f"{_rounded(field, value):{',' * is_quantity(field)}f}"
+        return f"{_rounded(field, value):{',' * field.is_quantity}f}"
     return str(value)
-
-
-def is_quantity(field: Field) -> bool:
-    """Whether it is a number to count with, and not an id or a year."""
-    is_label = field.unique or snake_case(field.name).rpartition("_")[2] in _IDENTIFIERS
-    return field.is_number and (field.form == "percent" or not (field.form or is_label))
 
 
 def is_amount(field: Field) -> bool:
     """Whether its sum is likely to mean something, as that of a price or a rate does not."""
     words = set(snake_case(field.name).split("_"))
-    return field.type in ("decimal", "float") and is_quantity(field) and bool(words & _AMOUNTS) and not words & _RATES
+    return field.type in ("decimal", "float") and field.is_quantity and bool(words & _AMOUNTS) and not words & _RATES
 
 
 def _formed(field: Field, value: Any) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent.messages import Arguments, Result
 from agent.tools import descriptions
-from agent.tools.suggestions import suggestions
+from agent.tools.suggestions import suggested
 from agent.tools.tool import ReadTool, Tool, WriteTool
 from records.change import Change
 from records.errors import InvalidError, quoted
@@ -48,7 +48,7 @@ def _search(tool: ReadTool, view: View, arguments: Arguments) -> Result:
     query = read_query(tool.entity, arguments)
     page = view.run(query)
     result = tool.succeeded(page.items, page.total) | {"reading": describe_query(view, query)}
-    return result | ({"suggestions": near} if not page.total and (near := suggestions(view, query)) else {})
+    return result | suggested(view, query, is_empty=not page.total)
 
 
 def _get(tool: ReadTool, view: View, arguments: Arguments) -> Result:

@@ -18,7 +18,7 @@ from records.query import Query
 from records.query_json import MAX_KEYS, read_names
 from records.schema import Field
 from records.view import View
-from records.wording import is_amount, is_quantity
+from records.wording import is_amount
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _of_groups(view: View, query: Query, size: int) -> list[Drawing]:
 def _of_records(view: View, query: Query, size: int) -> list[Drawing]:
     """A short list is a bar for each record. A long one is charted only where its columns were picked."""
     entity, sorted_by = view.outline(query).entity, [each.path for each in query.sort]
-    figures = [field for name, field in entity.fields.items() if is_quantity(field) and not entity.reference_in(name)]
+    figures = [field for name, field in entity.fields.items() if field.is_quantity and not entity.reference_in(name)]
     if size < 2 or not figures:
         return []
     y = min(figures, key=lambda field: (field.name not in sorted_by, not is_amount(field)))

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from records.analysis.routes import rebased, route
 from records.errors import InvalidError
 from records.names import fold
-from records.query import Condition, Filter, Group, Query, Tally
+from records.query import Condition, Filter, Group, Query, Tally, conditions_in
 from records.schema import Entity, Field
 from records.view import View
 
@@ -25,16 +25,21 @@ _LEAST_SCORE = 72
 _PIECE = 3
 
 
-def suggestions(view: View, query: Query) -> list[dict[str, Any]]:
-    """Each has the `field`, the `value` that no visible record holds, and values that are `near` it."""
-    found = []
-    for entity, field, op, value in islice(_names(view, view.entity(query.entity), _own_filter(query)), _MOST_NAMES):
+def suggested(view: View, query: Query, *, is_empty: bool) -> dict[str, Any]:
+    """A result's `suggestions`, if any: the `field`, a `value` that no visible record holds, and those `near` it.
+
+    Where the answer has rows, a name can have missed only as one of several.
+    """
+    filter_, found = _own_filter(query), []
+    if not (is_empty or any(each.op == "in" for each in conditions_in(filter_))):
+        return {}
+    for entity, field, op, value in islice(_names(view, view.entity(query.entity), filter_), _MOST_NAMES):
         # Past the limit on time, there is simply nothing to suggest.
         with suppress(InvalidError):
             if not view.distinct(entity.name, field.name, Condition(field.name, op, value), 1):
                 near = _near(view, entity, field, value)
                 found.append({"schema": entity.type, "field": field.name, "value": value, "near": near})
-    return found
+    return {"suggestions": found} if found else {}
 
 
 def _own_filter(query: Query) -> Filter | None:

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from tempfile import TemporaryFile
 from typing import Annotated, Any
 
 from flask import Blueprint, Response, current_app, request
@@ -101,17 +100,11 @@ def export() -> Response:
     charted = charts_for(view, call, shown).get(form.drawn) if form.drawn and form.format == "pdf" else None
     order = Order(form.format, [charted or Part(shown.query)])
     moved, macros, reference = _moved(view, shown.query, form), _macros(), correlation_id()
-    database, font, abandoned = services().database, services().runner.font, threading.Event()
-
-    def stop_if_abandoned() -> None:
-        if abandoned.is_set():
-            raise ConflictError("This was stopped.")
+    abandoned = threading.Event()
+    maker = shelf.Maker(services().database, view, form.session_id, services().runner.font, abandoned)
 
     def make() -> Iterator[str]:
-        with TemporaryFile() as file:
-            made = Exporter(view, font, stop_if_abandoned).write(order, file)
-            stop_if_abandoned()
-            kept = shelf.keep(database, view, form.session_id, made.filename, made.mime_type, file)
+        kept, made = maker.file(order)
         yield macros.exported(form.place, kept, made, moved)
 
     def answer() -> Iterator[str]:

@@ -12,7 +12,7 @@ from openpyxl.styles import Alignment
 from files.output.columns import Remarks
 from models import jsontext
 from records.schema import Field
-from records.wording import is_quantity, show
+from records.wording import show
 
 # XML cannot hold these, or in the case of a carriage return does not keep it.
 UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -123,7 +123,7 @@ def _number_format(field: Field) -> str:
     if field.type == "boolean":
         # LibreOffice holds them as 1 and 0.
         return '"TRUE";"TRUE";"FALSE"'
-    whole = "#,##0" if is_quantity(field) else "0"
+    whole = "#,##0" if field.is_quantity else "0"
     if field.type == "float":
         # Its places are those worth showing, but 0.004 must not read as 0.00.
         places = f"{whole}.{'0' * field.scale}"

@@ -151,7 +151,7 @@ class _Plotter:
             or (has_room and figures[at].form == figures[first].form and sizes[first] / 10 <= size <= sizes[first] * 10)
         }
         if left_out := [quoted(field.label) for at, field in enumerate(figures) if at not in kept]:
-            self._notes.append(f"Not drawn, but can be charted on request: {some(left_out)}.")
+            self._notes.append(f"Not drawn: {some(left_out)}.")
         self._marks = [mark for mark in self._marks if mark.series[1] in kept]
         return tuple(figures[at] for at in sorted(kept))
 

@@ -9,7 +9,6 @@ from files.output.table import Table
 from records.errors import InvalidError, listed, quoted
 from records.names import fold
 from records.schema import Field
-from records.wording import is_quantity
 
 Kind = Literal["bar", "line", "area", "pie", "scatter"]
 
@@ -69,7 +68,7 @@ def roles_of(table: Table, kind: Kind | None, x: str | None, y: Sequence[str], s
 
 def _is_figure(field: Field, table: Table) -> bool:
     # A grouped figure may be named after what it counts, such as `count_order_id`.
-    return is_quantity(field) or (bool(table.keys) and field.is_number and not field.form)
+    return field.is_quantity or (bool(table.keys) and field.is_number and not field.form)
 
 
 def _across(
@@ -95,11 +94,11 @@ def _across(
 def _suited(across: Field | None, keys: Sequence[Field]) -> Kind:
     if across is not None and timeline.is_time(across):
         return "line"
-    return "scatter" if across is not None and across not in keys and is_quantity(across) else "bar"
+    return "scatter" if across is not None and across not in keys and across.is_quantity else "bar"
 
 
 def _column(table: Table, name: str, part: str) -> Field:
-    by_name = (field for field in table.columns if field.name == name)
+    by_name = (field for field in table.columns if name in (field.name, *field.aliases))
     by_words = (field for field in table.columns if fold(name) in (fold(field.name), fold(field.label)))
     field = next(by_name, None) or next(by_words, None)
     if field is None or field.is_json:

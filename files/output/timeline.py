@@ -6,7 +6,7 @@ from typing import Any
 
 from records.names import snake_case
 from records.schema import Field
-from records.wording import is_quantity, show
+from records.wording import show
 
 _MOST_TICKS = 7
 _MINUTES_A_DAY = 1440
@@ -25,7 +25,7 @@ def is_ordered(field: Field) -> bool:
 
 def is_continuous(field: Field) -> bool:
     """Whether a line places its values by their distance apart, and not one to a step."""
-    return (field.is_time and field.form != "week") or is_quantity(field)
+    return (field.is_time and field.form != "week") or field.is_quantity
 
 
 def place(field: Field, value: Any) -> float:

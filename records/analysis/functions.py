@@ -34,6 +34,11 @@ _USES = {
 }
 
 
+def check_function(name: str) -> None:
+    if name not in (*_USES, *AGGREGATES, *OPERATORS, "title"):
+        raise InvalidError(f"There is no function {quoted(name)}. There are: {listed([*AGGREGATES, *_USES])}.")
+
+
 class Functions:
     """`evaluate` gives the cell of an argument, and `ties` order the rows that a window's own order leaves level."""
 
@@ -62,8 +67,7 @@ class Functions:
         name = call.function
         if name in OPERATORS:
             return self._operated(name, *self._cells(call.arguments, name))
-        if name not in _USES:
-            raise InvalidError(f"There is no function {quoted(name)}. There are: {listed([*AGGREGATES, *_USES])}.")
+        check_function(name)
         fewest, most, use = _USES[name]
         if not fewest <= len(call.arguments) <= most:
             raise InvalidError(f"It is written {name}({use}).")

@@ -1,5 +1,6 @@
 """A formula in words, for a column's heading and for the reading of a query."""
 
+from decimal import Decimal
 from typing import cast
 
 from records.analysis.formulas import OPERATORS, Call, Literal, Name, Node, is_aggregate
@@ -39,6 +40,8 @@ def words(scope: Scope, node: Node) -> str:
         return _name(scope, node)
     if is_aggregate(node):
         return _aggregate(scope, node)
+    if _is_or_zero(node):
+        return words(scope, node.arguments[0])
     parts = [_operand(scope, each) for each in node.arguments]
     if node.function in OPERATORS:
         left = node.arguments[0]
@@ -69,7 +72,13 @@ def name_for(node: Node) -> str:
     return snake_case(node.path if isinstance(node, Name) else str(node.value)) or "value"
 
 
+def _is_or_zero(call: Call) -> bool:
+    """That an empty discount is none goes without saying."""
+    return call.function == "coalesce" and call.arguments[1:] == (Literal(Decimal(0)),)
+
+
 def _operand(scope: Scope, node: Node) -> str:
+    node = node.arguments[0] if isinstance(node, Call) and _is_or_zero(node) else node
     text = words(scope, node)
     return f"({text})" if isinstance(node, Call) and node.function in (*OPERATORS, "coalesce") else text
 
@@ -112,4 +121,6 @@ def _aggregate(scope: Scope, call: Call) -> str:
         return f"{'earliest' if call.function == 'min' else 'latest'} {inner}"
     if call.function == "sum" and inner.startswith(("total", "number of")):
         return f"sum of {inner}"
+    if call.function in ("sum", "avg") and (inner.startswith("average") or isinstance(argument, Call)):
+        return _PHRASES[call.function].format(f"of {words(scope, argument)}")
     return _PHRASES[call.function].format(inner)

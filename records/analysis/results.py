@@ -28,6 +28,10 @@ class Outline:
     # For a key that is a reference, the column beside it that has the title.
     titles: Mapping[str, str]
 
+    @property
+    def figures(self) -> list[str]:
+        return [name for name in figures_of(self.entity) if name not in self.keys]
+
 
 @dataclass(frozen=True)
 class Compiled:
@@ -68,6 +72,11 @@ def common_table(rows: sa.Select[Any] | sa.CompoundSelect[Any]) -> sa.CTE:
 def sealed_table(rows: sa.Select[Any]) -> sa.CTE:
     """The database moves no outer condition into it, where that could meet a row out of reach, and fail."""
     return common_table(rows.offset(sa.literal_column("0"))).prefix_with("MATERIALIZED", dialect="postgresql")
+
+
+def figures_of(entity: Entity) -> list[str]:
+    """The fields that one counts with."""
+    return [name for name, field in entity.fields.items() if field.is_quantity and not entity.reference_in(name)]
 
 
 def result_entity(of: Entity, cells: Mapping[str, Cell], references: Mapping[str, Reference], label: str) -> Entity:

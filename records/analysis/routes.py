@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from weakref import WeakKeyDictionary
 
+from records.analysis.formulas import AGGREGATES, BUCKETS
 from records.errors import InvalidError, LimitError, listed, quoted
 from records.names import plural, snake_case
 from records.policy import Shape
@@ -127,6 +128,8 @@ def _unknown(entity: Entity, path: str, ways: Mapping[str, Step], *, is_result: 
     references = [name for name, step in ways.items() if isinstance(step, Reference)]
     related = [name for name, step in ways.items() if isinstance(step, Back)]
     more = f" Its related rows are: {listed(related)}." if related else ""
+    if path in (*AGGREGATES, *BUCKETS):
+        more += f" As a function it is written {path}({'' if path == 'count' else '<field>'})."
     if "." in path and not is_result:
         first = quoted(path.partition(".")[0])
         return InvalidError(f"{entity.type} has no reference {first}. Its references are: {listed(references)}.{more}")

@@ -20,7 +20,7 @@ from records.analysis.summaries import Summary
 from records.errors import InvalidError, quoted
 from records.names import in_sentence, label_for
 from records.predicates import Predicate
-from records.query import Link, Page, Query, Sort, conjuncts
+from records.query import OPERATORS, Link, Page, Query, Sort, conditions_in, conjuncts
 from records.rows import Base, Guard, stored_base
 from records.schema import Field, Reference
 
@@ -102,6 +102,9 @@ def _compiled(work: Work, query: Query) -> Compiled:
     )
     rows.definitions = {each.name: each.expression for each in query.computed}
     rows.labels = {each.name: in_sentence(label_for(each.name)) for each in query.computed}
+    metrics = {each.name for each in query.metrics} - {*rows.entity.fields, *rows.definitions}
+    if tested := [each.path for each in conditions_in(query.filter) if each.path in metrics and each.op in OPERATORS]:
+        raise InvalidError(f'{quoted(tested[0])} is a metric, so its condition belongs in "having".')
     condition = rows.condition(query.filter)
     rows.tested = frozenset(implied_any(rows, each) for each in conjuncts(query.filter))
     if not query.is_grouped:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from records.analysis import labels, related
 from records.analysis.aggregates import Aggregate
 from records.analysis.formulas import BUCKETS, Call, Name, Node, is_aggregate, nodes, parsed, rewritten
+from records.analysis.functions import check_function
 from records.analysis.grain import Grain
 from records.analysis.grouping import grouped
 from records.analysis.results import result_entity
@@ -19,7 +20,17 @@ from records.analysis.times import PARTS
 from records.errors import InvalidError, quoted
 from records.names import in_sentence, label_for
 from records.predicates import Predicate
-from records.query import Condition, Either, Expression, Filter, Named, Other, Query, Restricted, Sort
+from records.query import (
+    Condition,
+    Either,
+    Expression,
+    Filter,
+    Named,
+    Other,
+    Query,
+    Restricted,
+    Sort,
+)
 from records.rows import Base
 from records.storage import Cell
 
@@ -134,6 +145,8 @@ class Summary:
                 return node
             if key := next((key for key in self.keys if key.written == node), None):
                 return Name(key.name)
+            if isinstance(node, Call):
+                check_function(node.function)
             if isinstance(node, Name):
                 self._free.append(node)
             if not (isinstance(node, Call) and is_aggregate(node)):

@@ -166,6 +166,52 @@ def test_only_figures_that_add_up_make_a_pie(talk, formula, kind):
     assert talk("render_chart", query=query, type="pie")["chart"]["kind"] == kind
 
 
+@pytest.fixture
+def months(blank):
+    totals = {"2025-12-05": 100, "2026-01-05": 10, "2026-02-05": 150, "2026-04-05": 30}
+    blank.person.create("order", *({"due": day, "total": total} for day, total in totals.items()))
+    return lambda **more: blank(
+        "db_aggregate", entity="order", metrics={"sold": "sum(total)"}, **{"group_by": ["month(due)"]} | more
+    )
+
+
+@pytest.mark.parametrize("tested", ["sold", "sum(total)"])
+def test_growth_is_on_a_month_that_having_leaves_out(blank, months, tested):
+    months(having={tested: {"gt": 50}})
+    assert blank.items("calculate_metrics", calculate=["growth"]) == [("2025-12", 100, None), ("2026-02", 150, 1400)]
+    assert [row[-1] for row in blank.items("calculate_metrics", calculate=["rank"])] == [2, 1]
+
+
+def test_a_top_list_keeps_its_rows_whatever_is_calculated_or_sorted(blank, months):
+    lowest = months(sort=[{"field": "sold"}], top=2)["result_id"]
+    assert blank.items("calculate_metrics", calculate=["change"]) == [("2026-01", 10, -90), ("2026-04", 30, 30)]
+    descending = [{"field": "sold", "order": "desc"}]
+    ranked = blank.items("calculate_metrics", result=lowest, calculate=["rank"], sort=descending)
+    assert ranked == [("2026-04", 30, 3), ("2026-01", 10, 4)]
+
+
+def test_a_running_total_goes_on_into_the_next_year(blank, months):
+    months(group_by=["year(due)", "month(due)"])
+    assert [row[-1] for row in blank.items("calculate_metrics", calculate=["running"])] == [100, 110, 260, 260, 290]
+
+
+def test_blank_arguments_count_as_not_given(talk):
+    talk("search_order", filters={"status": "shipped"})
+    assert talk("db_stats", entity="order", result="", fields=[], filters={})["items"][0]["count"] == 4
+
+
+def test_one_missed_name_among_several_is_pointed_out(talk):
+    [found] = talk("db_stats", entity="order", filters={"customer.name": ["Nordlys", "Solanna"]})["suggestions"]
+    assert found["near"] == ["Solana"]
+
+
+def test_a_report_gives_a_lone_figure_and_the_sum_of_a_top_list(talk):
+    top = TOTALS | {"sort": [{"field": "revenue", "order": "desc"}], "top": 2}
+    sections = [{"query": {"entity": "order", "metrics": {"revenue": "sum(total)"}}}, {"query": top}]
+    text = " ".join(PdfReader(talk.file("generate_report", sections=sections)).pages[0].extract_text().split())
+    assert all(words in text for words in ("Revenue is 360.49.", "Revenue, these 2 together 360.49"))
+
+
 def test_text_stays_text_in_all_three_files(blank):
     names = ["=SUM(A1)", "<b>", "Łódź"]
     blank.person.create("customer", *({"name": name} for name in names))
@@ -207,6 +253,15 @@ def test_a_file_is_its_owners_while_they_may_read_it(model, shop, monkeypatch):
         ("db_aggregate", {"entity": "order", "metrics": ["total"]}, "as in sum(total)"),
         ("db_aggregate", {"entity": "order", "metrics": ["count(status = 'open')"]}, '"where"'),
         ("calculate_metrics", {"query": TOTALS, "calculate": ["growth"]}, "grouped by time"),
+        ("db_aggregate", {"entity": "order", "metrics": ["median(total)"]}, 'no function "median"'),
+        ("db_aggregate", {"entity": "order", "group_by": ["month"]}, "month(<field>)"),
+        ("db_aggregate", TOTALS | {"filters": {"revenue": {"gt": 1}}}, 'belongs in "having"'),
+        ("db_aggregate", TOTALS | {"top": 1}, 'needs a "sort"'),
+        (
+            "calculate_metrics",
+            {"query": TOTALS | {"metrics": ["avg(total)"]}, "calculate": ["share"]},
+            "does not add up",
+        ),
         ("render_chart", {"query": TOTALS, "type": "donut"}, "bar, line"),
     ],
 )

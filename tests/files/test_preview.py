@@ -376,6 +376,8 @@ def test_a_spreadsheets_usual_columns_name_its_records(importer):
     importer.load({"orders.csv": "Order #,Status\n1001,Open\n", "customers.csv": "Customer No.,Company\nC1,Acme\n"})
     assert importer.entity("orders").fields["order"].unique
     assert [importer.entity(name).title_fields for name in ("orders", "customers")] == [("order",), ("company",)]
+    importer.load({"people.csv": "First name,Last name,Company\nIda,Berg,\n"})
+    assert importer.entity("people").title_fields == ("first_name", "last_name")
 
 
 def test_a_deleted_or_renamed_record_that_would_come_back_is_named(importer, colleague):

@@ -5,22 +5,20 @@ from dataclasses import replace
 
 from agent.messages import Arguments, Result
 from agent.tools.shared import parameters
+from agent.tools.shared.calculations import calculate, is_time
 from agent.tools.shared.desk import Desk, SharedTool
-from agent.tools.suggestions import suggestions
-from records.analysis.formulas import BUCKETS, Call, Name, written
+from agent.tools.suggestions import suggested
+from records.analysis.formulas import Call, written
 from records.analysis.labels import name_for
-from records.analysis.results import Outline
+from records.analysis.results import figures_of
 from records.errors import InvalidError, listed, quoted
 from records.query import Condition, Group, Named, Query, Sort, all_of
 from records.query_json import MAX_KEYS, read_any_query, read_names
 from records.query_spelling import query_json
 from records.readings import describe_query
-from records.schema import Field
 from records.view import View
-from records.wording import is_quantity
 
 STATS = ("sum", "avg", "min", "max")
-CALCULATIONS = ("growth", "change", "share", "rank", "running")
 
 
 def answered(view: View, query: Query) -> Result:
@@ -29,7 +27,7 @@ def answered(view: View, query: Query) -> Result:
     is_nothing = not page.total or (
         not query.group_by and query.metrics and page.items and not any(page.items[0].values())
     )
-    return result | ({"suggestions": near} if is_nothing and (near := suggestions(view, query)) else {})
+    return result | suggested(view, query, is_empty=bool(is_nothing) or query.include_empty)
 
 
 def about(view: View, query: Query) -> Result:
@@ -61,12 +59,20 @@ def _query(desk: Desk, arguments: Arguments) -> Query:
     return replace(query, filter=all_of(before, query.filter), links=(*earlier.links, *query.links))
 
 
+def _aggregate(desk: Desk, arguments: Arguments) -> Query:
+    query = _query(desk, arguments)
+    if query.top and query.group_by and query.metrics and not query.sort:
+        example = f'[{{"field": "{query.metrics[0].name}", "order": "desc"}}]'
+        raise InvalidError(f'"top" needs a "sort" to say which come first, such as {example}.')
+    return query
+
+
 def _count_by(desk: Desk, arguments: Arguments) -> Query:
     query = _query(desk, {**arguments, "metrics": ["count()"]})
     if not query.group_by:
         raise InvalidError('"group_by" is required, such as ["status"] or ["month(created_at)"].')
     outline = desk.view.outline(query)
-    is_by_time = any(_is_time(outline.entity.fields[name]) for name in outline.keys)
+    is_by_time = any(is_time(outline.entity.fields[name]) for name in outline.keys)
     return query if query.sort or (is_by_time and not query.top) else replace(query, sort=(Sort("count", True),))
 
 
@@ -86,9 +92,7 @@ def _stats(desk: Desk, arguments: Arguments) -> Query:
         raise InvalidError(f"There is no statistic {quoted(unknown[0])}. There are: {listed(STATS)}.")
     query = _query(desk, {key: value for key, value in arguments.items() if key not in ("fields", "stats")})
     rows = desk.view.sketch(replace(query, group_by=(), sort=())).rows
-    usual = [
-        name for name, field in rows.entity.fields.items() if is_quantity(field) and not rows.entity.reference_in(name)
-    ]
+    usual = figures_of(rows.entity)
     metrics = {"count": "count()"}
     for formula in read_names("fields", arguments.get("fields"), MAX_KEYS) or usual[:MAX_KEYS]:
         node = rows.node(formula)
@@ -96,62 +100,8 @@ def _stats(desk: Desk, arguments: Arguments) -> Query:
         is_dated = found is not None and found.field is not None and found.field.is_time
         for stat in (each for each in wanted if each != "count"):
             if not (is_dated and stat in ("sum", "avg") and wanted is STATS):
-                metrics[name_for(Call(stat, (node,)))] = (
-                    f"{stat}({_spelled(formula) if isinstance(node, Name) else formula})"
-                )
+                metrics[name_for(Call(stat, (node,)))] = written(Call(stat, (node,)))
     return replace(query, metrics=tuple(Named(*each) for each in metrics.items()))
-
-
-def _calculate(desk: Desk, arguments: Arguments) -> Query:
-    wanted = read_names("calculate", arguments.get("calculate"), len(CALCULATIONS))
-    if not wanted or not set(wanted) <= set(CALCULATIONS):
-        raise InvalidError(f'"calculate" is a list of any of: {listed(CALCULATIONS)}.')
-    earlier = read_any_query(arguments["query"]) if "query" in arguments else desk.earlier(arguments.get("result"))
-    earlier = earlier.whole()
-    outline = desk.view.outline(earlier)
-    figure = _spelled(_figure(outline, arguments.get("of")))
-    times = [name for name in outline.keys if _is_time(outline.entity.fields[name])]
-    in_order = [_spelled(name) for name in (*times[:1], *(name for name in outline.keys if name not in times[:1]))]
-    if is_over_time := not set(wanted) <= {"share", "rank"}:
-        if not times:
-            raise InvalidError('That needs a result that is grouped by time, such as by "month(created_at)".')
-        # Growth is on the period before, whether or not that had any rows.
-        is_bucketed = outline.entity.fields[times[0]].form in BUCKETS
-        earlier = _with_every_period(earlier) if is_bucketed else earlier
-    within = [_spelled(name) for name in read_names("within", arguments.get("within"), MAX_KEYS)]
-    computed = tuple(
-        Named(name, f"{name}({', '.join([figure, *(within if name in ('share', 'rank') else in_order)])})")
-        for name in wanted
-    )
-    page = read_any_query({"entity": earlier.entity} | {key: arguments.get(key) for key in ("sort", "top", "limit")})
-    is_ranking = page.top and not (page.sort or is_over_time or earlier.top)
-    # A share is of all the rows, also where only the first few are shown.
-    source = replace(earlier, top=None)
-    sort = (Sort(figure, True),) if is_ranking else page.sort
-    return replace(page, source=source, computed=computed, sort=sort, top=page.top or earlier.top)
-
-
-def _with_every_period(query: Query) -> Query:
-    if query.is_grouped or query.source is None:
-        return replace(query, include_empty=query.is_grouped)
-    return replace(query, source=_with_every_period(query.source))
-
-
-def _figure(outline: Outline, given: object) -> str:
-    entity = outline.entity
-    figures = [name for name, field in entity.fields.items() if is_quantity(field) and not entity.reference_in(name)]
-    figures = [name for name in figures if name not in outline.keys]
-    if given in figures or (given is None and figures and (outline.keys or len(figures) == 1)):
-        return figures[0] if given is None else str(given)
-    raise InvalidError(f'"of" names the column to calculate from. The figures of that result are: {listed(figures)}.')
-
-
-def _is_time(field: Field) -> bool:
-    return field.is_time or field.form in (*BUCKETS, "weekday") or field.name.rpartition("_")[2] == "year"
-
-
-def _spelled(name: str) -> str:
-    return written(Name(name))
 
 
 def _tools() -> Iterator[SharedTool]:
@@ -159,9 +109,9 @@ def _tools() -> Iterator[SharedTool]:
         "db_stats": _stats,
         "db_count_by": _count_by,
         "db_distinct": _distinct,
-        "db_aggregate": _query,
-        "aggregate_data": _query,
-        "calculate_metrics": _calculate,
+        "db_aggregate": _aggregate,
+        "aggregate_data": _aggregate,
+        "calculate_metrics": calculate,
     }
     for name, build in builders.items():
 

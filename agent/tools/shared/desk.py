@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCall, ToolMessage
+from agent.shelf import Maker
 from agent.tools.tool import ReadTool, failure
 from agent.tools.toolbox import toolbox
-from files.exports import Exporter, Made
 from records.errors import InvalidError, RefusedError, listed, quoted
 from records.query import Condition, Query
 from records.query_json import read_any_query, read_query
@@ -16,15 +16,12 @@ from records.view import View
 
 @dataclass(frozen=True)
 class Desk:
-    """`keep` stores a file, and gives what a result says of it."""
-
-    exporter: Exporter
+    maker: Maker
     messages: Sequence[Message]
-    keep: Callable[[Made, IO[bytes]], dict[str, Any]]
 
     @property
     def view(self) -> View:
-        return self.exporter.view
+        return self.maker.view
 
     def earlier(self, name: object = None) -> Query:
         """By its `result_id`, or else the latest."""
@@ -50,7 +47,7 @@ class SharedTool:
     run: Callable[[Desk, Arguments], Result]
 
     def result(self, desk: Desk, arguments: Arguments) -> Result:
-        given = {key: value for key, value in arguments.items() if value is not None}
+        given = filled(arguments)
         try:
             if unknown := [key for key in given if key not in self.parameters["properties"]]:
                 known = listed(self.parameters["properties"])
@@ -58,6 +55,11 @@ class SharedTool:
             return {"success": True, "operation": self.operation, **self.run(desk, given)}
         except RefusedError as error:
             return failure(str(error)) | {"operation": self.operation}
+
+
+def filled(arguments: Arguments) -> Arguments:
+    """Small models fill optional keys with blanks."""
+    return {key: value for key, value in arguments.items() if value not in (None, "", [], {})}
 
 
 def query_of(view: View, call: ToolCall, result: Result) -> Query | None:

@@ -1,13 +1,12 @@
 """The three exports and the chart. Each runs its queries again, in full."""
 
 from functools import partial
-from tempfile import TemporaryFile
 from typing import Any, get_args
 
 from agent.messages import Arguments, Result
 from agent.tools.shared import parameters
 from agent.tools.shared.analytics import about
-from agent.tools.shared.desk import Desk, SharedTool
+from agent.tools.shared.desk import Desk, SharedTool, filled
 from files.exports import MAX_PARTS, Drawing, Format, Order, Part
 from files.output.roles import Kind
 from models import jsontext
@@ -25,19 +24,18 @@ def _export(format_: Format, desk: Desk, arguments: Arguments) -> Result:
         raise InvalidError(f'"{listing}" is a list such as [{{"result": ..., "title": ...}}], and stands for both.')
     if len(given) > MAX_PARTS:
         raise LimitError(f'"{listing}" takes at most {MAX_PARTS}.')
-    parts = [_part(desk, each) for each in given]
+    parts = [_part(desk, each, arguments.get("chart")) for each in given]
     order = Order(format_, parts, _text(arguments, "title"), _text(arguments, "summary") or "")
-    with TemporaryFile() as file:
-        made = desk.exporter.write(order, file)
-        kept = desk.keep(made, file)
+    kept, made = desk.maker.file(order)
+    file = {"id": kept.id, "filename": kept.filename, "mime_type": kept.mime_type, "size": kept.size}
     found = {"items": [], "count": 0, "total": made.rows, "columns": made.columns, "notes": made.notes}
-    return about(desk.view, parts[0].query.whole()) | found | {"file": kept}
+    return about(desk.view, parts[0].query.whole()) | found | {"file": file | {"url": f"/ai/v1/files/{kept.id}"}}
 
 
 def _chart(desk: Desk, arguments: Arguments) -> Result:
     source = {key: arguments.get(key) for key in ("result", "query", "title")}
     part = _part(desk, source | {"chart": {key: arguments.get(key) for key in _DRAWING_KEYS}})
-    chart, total = desk.exporter.chart(part)
+    chart, total = desk.maker.exporter.chart(part)
     return about(desk.view, part.query.whole()) | {
         "items": [],
         "count": 0,
@@ -46,12 +44,12 @@ def _chart(desk: Desk, arguments: Arguments) -> Result:
     }
 
 
-def _part(desk: Desk, given: object) -> Part:
+def _part(desk: Desk, given: object, usual_chart: object = None) -> Part:
     given = _object({"result": given} if isinstance(given, str) else given, _PART_KEYS)
     if "query" in given and "result" in given:
         raise InvalidError('Give either "result" or "query".')
     query = read_any_query(given["query"]) if "query" in given else desk.earlier(given.get("result"))
-    chart = unwrapped(given.get("chart"))
+    chart = unwrapped(given.get("chart", usual_chart))
     if chart is None or chart in (False, "none"):
         return Part(query, _text(given, "title"), None if chart is None else False)
     drawing = _object({} if chart is True else {"type": chart} if isinstance(chart, str) else chart, _DRAWING_KEYS)
@@ -66,7 +64,7 @@ def _part(desk: Desk, given: object) -> Part:
 def _object(given: object, keys: tuple[str, ...]) -> dict[str, Any]:
     if not isinstance(given, dict) or not given.keys() <= set(keys):
         raise InvalidError(f"{quoted(given)} should be an object with any of: {listed(keys)}.")
-    return {key: value for key, value in given.items() if value is not None}
+    return filled(given)
 
 
 def _text(arguments: Arguments, key: str) -> str | None:
