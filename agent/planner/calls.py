@@ -7,7 +7,7 @@ from agent.lexicon import roles
 from agent.messages import Arguments, Choice, ToolCall
 from agent.planner.earlier import Earlier
 from agent.planner.figures import COUNT, Output, Presented
-from agent.planner.revisions import core
+from agent.planner.revisions import calculated, core
 from agent.tools.crud import tool_name
 from models import jsontext
 from records.analysis.formulas import Call, Name, parse
@@ -40,17 +40,20 @@ def question(view: View, meaning: Query | Presented, earlier: Earlier | None) ->
     if not (asked.output or asked.calculations):
         return _choice(_label(view, query), *_lookup(view, query, earlier))
     if asked.output and asked.calculations:
-        what = CALCULATIONS[asked.calculations[0]]
-        raise InvalidError(
-            f'That takes two steps. Ask for the {what} first, and then say "chart that" or "export that".'
-        )
+        if missing := [each for each in asked.calculations if each not in calculated(query)]:
+            what = CALCULATIONS[missing[0]]
+            raise InvalidError(
+                f'That takes two steps. Ask for the {what} first, and then say "chart that" or "export that".'
+            )
+        asked = replace(asked, output=replace(asked.output, columns=asked.calculations))
     source = {"result": earlier.id} if earlier and is_same else {"query": query_json(query.whole())}
     words = describe_query(view, query.whole())
     measures = [field.name for field in roles.measures(view.entity(query.entity))]
     shown = (*(each.path for each in (*query.sort, *(query.source.sort if query.source else ()))), *query.select)
     figure = next((each for each in shown if each in measures), None)
     if asked.output:
-        return _output(query, asked.output, figure, source, words)
+        drawn = earlier.drawing if earlier and is_same else {}
+        return _output(asked.output, _drawing(query, asked.output, figure, drawn), source, words)
     return _calculation(query, asked.calculations, figure, source, words)
 
 
@@ -126,19 +129,31 @@ def _without_blank_group(view: View, query: Query) -> Query:
     return replace(query, filter=all_of(query.filter, replace(blank, value=True)))
 
 
-def _output(query: Query, output: Output, figure: str | None, source: Arguments, words: str) -> Choice:
-    """`figure` is the number by which records were sorted, or that was chosen of them."""
-    if output.form != "chart":
-        tool, label = _FILES[output.form]
-        return _choice(f"{label}: {words}", tool, source | ({"chart": output.shape} if output.shape else {}))
-    drawing: Arguments = {"type": output.shape} if output.shape else {}
+def _output(output: Output, drawing: Arguments, source: Arguments, words: str) -> Choice:
+    if output.form == "chart":
+        return _choice(heading(f"{output.shape} chart of {words}".strip()), "render_chart", source | drawing)
+    tool, label = _FILES[output.form]
+    return _choice(f"{label}: {words}", tool, source | ({"chart": drawing} if drawing else {}))
+
+
+def _drawing(query: Query, output: Output, figure: str | None, drawn: Arguments) -> Arguments:
+    """`figure` is the number by which records were sorted, or that was chosen of them. `drawn` is the last chart."""
+    if output.form not in ("chart", "pdf"):
+        return {}
+    shape: Arguments = {"type": output.shape} if output.shape else {}
     if output.axes:
-        drawing |= {"y": [output.axes[0]], "x": output.axes[1]}
-    elif query.computed and query.is_summary and query.computed[0].name in ("growth", "change", "running"):
-        drawing["y"] = [query.computed[0].name]
-    elif not query.is_summary and figure and (not query.select or figure in query.select):
-        drawing["y"] = [figure]
-    return _choice(heading(f"{output.shape} chart of {words}".strip()), "render_chart", source | drawing)
+        return shape | {"y": [output.axes[0]], "x": output.axes[1]}
+    if output.columns:
+        return shape | {"y": list(output.columns)}
+    if output.form == "pdf" and not shape:
+        return drawn
+    if "y" in drawn and ("x" not in drawn or output.shape in ("", drawn["type"])):
+        return drawn | shape
+    if query.is_summary and (over_time := [each for each in calculated(query) if each not in ("share", "rank")]):
+        return shape | {"y": over_time[:1]}
+    if not query.is_summary and figure and (not query.select or figure in query.select):
+        return shape | {"y": [figure]}
+    return shape
 
 
 def _calculation(query: Query, names: tuple[str, ...], figure: str | None, source: Arguments, words: str) -> Choice:

@@ -1,10 +1,10 @@
 """The result that a follow-up goes on from, and the signs that a message is one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from agent.conversations import WITHHELD
-from agent.messages import AssistantMessage, Message, ToolMessage
+from agent.messages import Arguments, AssistantMessage, Message, ToolCall, ToolMessage
 from agent.planner.lattice import Sentence
 from agent.tools.shared import query_of
 from records.errors import RefusedError
@@ -26,6 +26,8 @@ _OF_A_RESULT = ("export", "FORMAT", "chart", "draw", "CALCULATION", "FUNCTION", 
 class Earlier:
     id: str
     query: Query
+    # The chart that was last drawn of it, as `render_chart` takes one.
+    drawing: Arguments = field(default_factory=dict)
 
 
 def latest(view: View, messages: Sequence[Message]) -> Earlier | str:
@@ -46,14 +48,32 @@ def latest(view: View, messages: Sequence[Message]) -> Earlier | str:
             return _OUTDATED
         if query is None:
             return _CHANGED if "change_id" in message.result else _OUTDATED
-        return Earlier(message.call_id, query)
+        return Earlier(message.call_id, query, _drawing(messages, calls, message))
     return NO_RESULT
+
+
+def _drawing(messages: Sequence[Message], calls: Mapping[str, ToolCall], last: ToolMessage) -> Arguments:
+    """Files that were made of the same query since do not hide it."""
+    for message in reversed(messages):
+        if not (isinstance(message, ToolMessage) and message.result.get("success")):
+            continue
+        if message.result.get("query") != last.result.get("query"):
+            break
+        if "chart" in message.result:
+            given = calls[message.call_id].arguments
+            return {key: given[key] for key in ("x", "y", "series") if given.get(key)} | {
+                "type": message.result["chart"]["kind"]
+            }
+    return {}
 
 
 def is_continuation(sentence: Sentence) -> bool:
     """Whether it opens as only a follow-up does, or has a pronoun before any noun that it could stand for."""
+    keyed = {span.start for span in sentence.general if span.category == "by"}
     return _has_pronoun(sentence) or any(
-        span.category in _OPENING and span.start in sentence.beginnings for span in sentence.general
+        span.start in sentence.beginnings
+        and (span.category in _OPENING or (span.category == "sort" and span.end in keyed))
+        for span in sentence.general
     )
 
 

@@ -85,6 +85,8 @@ class Output:
     shape: str = ""
     # The columns to draw, up and across.
     axes: tuple[str, ...] = ()
+    # The figures to draw, where the user named some.
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,8 @@ def _figures(view: View, query: Query, reading: str, table: Grid) -> str:
         which = describe_filter(view, view.entity(query.entity), part.where)
         return f"For {cells[0] or 0}% of {rows}, {which}: {cells[1]} of {cells[2]}."
     parts = [
-        f"{in_sentence(column.label)} is {cell or 'empty'}" for column, cell in zip(table.columns, cells, strict=True)
+        f"{in_sentence(column.label)} {'are' if column.label.lower().endswith('sales') else 'is'} {cell or 'empty'}"
+        for column, cell in zip(table.columns, cells, strict=True)
     ]
     figures = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
     # A name such as revenue is a reading of the schema, so what it stands for is always said.
@@ -88,6 +89,8 @@ def _highlight(view: View, query: Query, result: Result, table: Grid) -> str:
 
     sort, is_all = query.sort or core(query).sort, result["count"] == result["total"]
     values = [item[metric.name] for item in result["items"]]
+    if result["total"] == 1 and query.top != 1:
+        return "{} has {}. ".format(*said(0))
     if sort and sort[0].path == metric.name:
         end = ("tied for " * _tied(view, query, values, metric.name)) + ("highest" if sort[0].descending else "lowest")
         return "{1} is {0}, with {2}. ".format(end, *said(0))

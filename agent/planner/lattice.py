@@ -172,7 +172,10 @@ def _is_measure_as_noun(sentence: Sentence, span: Edge) -> bool:
     return (leads_noun or sets_amount) and not english().is_a(before.word, "relative")
 
 
-def stored_spans(sentence: Sentence, scope: Scope, found: Iterable[Found], unknown: set[int]) -> Iterator[Edge]:
+def stored_spans(sentence: Sentence, scope: Scope, found: Sequence[Found], unknown: set[int]) -> Iterator[Edge]:
+    titles = [
+        each for each in found if each.fit == "whole" and each.field in scope.view.entity(each.entity).title_fields
+    ]
     for each in found:
         entity, tokens = scope.view.entity(each.entity), sentence.tokens[each.start : each.end]
         is_name, partial = entity.fields[each.field] in roles.identifying_fields(entity), each.fit == "partial"
@@ -184,9 +187,19 @@ def stored_spans(sentence: Sentence, scope: Scope, found: Iterable[Found], unkno
             features += ("partial_of_code",)
         words = sentence.words(each.start, each.end).strip("\"'“”‘’")
         plural = tokens[-1].key != tokens[-1].word and fold(words) not in map(fold, each.values)
-        for route in scope.routes.get(each.entity, ()):
+        routes = scope.routes.get(each.entity, [])
+        has_namesake = each in titles and any(
+            (other.start, other.end) == (each.start, each.end) and other.entity != each.entity for other in titles
+        )
+        for route in routes:
             attribute = Attribute(route, each.field, entity)
             hops = _hops(route, "hop_name" if is_name else "hop_fact")
+            if has_namesake and route.count(".") == routes[0].count("."):
+                # Of a track and an artist with one name, the nearer is no likelier.
+                hops = hops[:1]
+            elif is_name:
+                # However far off, a record's name holds its own against a mere value of a nearer one.
+                hops = hops[:3]
             for filter_, own in _stored_filters(each, attribute.path, words, is_subject=is_name and not route):
                 value = Value(attribute, filter_, "name" if is_name else "stored", partial, plural=plural)
                 yield Edge(each.start, each.end, "VALUE", value, features + hops + own)

@@ -1,9 +1,11 @@
 """What a follow-up does to the query before it. Each function gives the queries that may be meant, or none."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.lexicon import roles, sales
 from agent.planner.chart import Scored, scored
+from agent.planner.columns import is_several_periods, is_within, on_keys
 from agent.planner.figures import (
     COUNT,
     Key,
@@ -20,6 +22,7 @@ from agent.planner.meanings import Rank, spelled
 from agent.planner.relatives import relatives
 from agent.planner.scope import Scope
 from records.analysis.formulas import Call, Name, parse
+from records.names import snake_case
 from records.query import Condition, Filter, Group, Named, Query, Sort, all_of, conditions_in, conjuncts
 from records.schema import Entity
 from records.view import View
@@ -29,8 +32,14 @@ def core(query: Query) -> Query:
     """The groups that a query calculates from, or itself."""
     if query.source and query.source.is_summary and not query.is_grouped:
         inner = core(query.source)
-        return replace(inner, top=query.top or inner.top)
+        return replace(inner, top=query.top or inner.top, having=all_of(inner.having, query.filter))
     return query
+
+
+def calculated(query: Query) -> list[str]:
+    """The columns that were calculated from its rows, the latest first."""
+    inner = calculated(query.source) if query.source and not query.is_grouped else []
+    return [*(each.name for each in query.computed), *inner]
 
 
 def rows_of(query: Query) -> Query | None:
@@ -52,6 +61,8 @@ def narrowed(scope: Scope, query: Query, filter_: Filter | None, how: str) -> li
     """`how` is "among" for a part of the very rows, "only" for the usual narrowing, and "instead" for a fresh look."""
     is_cut = bool(query.top or query.having)
     if query.source and query.source.is_summary:
+        if calculated(query) and (query.computed or query.filter):
+            return _narrowed_calculation(scope, _sieved(query), filter_, how)
         return [replace(query, source=each) for each in narrowed(scope, query.source, filter_, how)]
     is_period = all(scope.date_at(each.path) for each in conditions_in(filter_))
     if is_cut and not query.is_grouped and (how == "among" or (how == "only" and not is_period)):
@@ -59,13 +70,56 @@ def narrowed(scope: Scope, query: Query, filter_: Filter | None, how: str) -> li
     if is_cut and how == "among":
         rows = rows_of(query)
         return [replace(query, filter=all_of(rows.filter, filter_), top=None, having=None)] if rows else []
-    new = tuple(conjuncts(filter_))
+    return [replace(query, filter=_joined(query.filter, tuple(conjuncts(filter_)), how))]
+
+
+def _joined(before: Filter | None, new: Sequence[Filter], how: str) -> Filter | None:
     kept = [
         old
-        for old in conjuncts(query.filter)
+        for old in conjuncts(before)
         if old not in new and (how == "among" or not any(_supersedes(each, old, how) for each in new))
     ]
-    return [replace(query, filter=all_of(*kept, *new))]
+    return all_of(*kept, *new)
+
+
+def _narrowed_calculation(scope: Scope, query: Query, filter_: Filter | None, how: str) -> list[Query]:
+    """A choice of groups keeps their shares, ranks and growth. Any other filter has them worked out afresh."""
+    assert query.source is not None
+    source, groups, of_rows, dropped = query.source, core(query.source), [], []
+    for new in conjuncts(filter_):
+        test = on_keys(scope, groups, new)
+        outgrown = [
+            old
+            for old in conjuncts(groups.filter)
+            if how != "among" and _supersedes(new, old, how) and not is_within(scope, new, old)
+        ]
+        if test is None:
+            of_rows.append(new)
+        elif how == "among" and query.top:
+            return []
+        elif outgrown and is_several_periods(scope, groups, new):
+            # The months of another year are a series of their own.
+            of_rows.append(new)
+            rest = (old for old in conjuncts(query.filter) if not _supersedes(test, old, "instead"))
+            query = replace(query, filter=all_of(*rest))
+        else:
+            dropped += outgrown
+            query = replace(query, filter=_joined(query.filter, (test,), how))
+    sources = _refiltered(scope, source, dropped, of_rows, how)
+    return [replace(query, source=each) if query.filter else topped(each, query.top) for each in sources]
+
+
+def _sieved(query: Query) -> Query:
+    """With a filter of its own that comes after what is calculated, and before the first few are taken."""
+    return topped(Query(query.entity, source=topped(query, None)), query.top) if query.computed else query
+
+
+def _refiltered(scope: Scope, query: Query, old: Sequence[Filter], new: Sequence[Filter], how: str) -> list[Query]:
+    """With `new` in place of `old` among the tests of the records under its groups."""
+    if query.source and query.source.is_summary:
+        return [replace(query, source=each) for each in _refiltered(scope, query.source, old, new, how)]
+    query = replace(query, filter=all_of(*(each for each in conjuncts(query.filter) if each not in old)))
+    return narrowed(scope, query, all_of(*new), how) if new else [query]
 
 
 def _supersedes(new: Filter, old: Filter, how: str) -> bool:
@@ -126,8 +180,22 @@ def folded(scope: Scope, query: Query, functions: tuple[str, ...]) -> list[Score
         return [scored(replace(groups, metrics=metrics))]
     if "sum" in functions and not is_additive(first):
         return []
-    metrics = tuple(Quantity(spelled(first.name)).metric(each) for each in functions)
+    metrics = tuple(_of_figures(scope, first, each) for each in functions)
     return [scored(Query(query.entity, source=groups if groups.top else replace(groups, sort=()), metrics=metrics))]
+
+
+def _of_figures(scope: Scope, figure: Named, function: str) -> Named:
+    """Named so as not to say the same thing twice, as "average average freight" does."""
+    metric = Quantity(spelled(figure.name)).metric(function)
+    inner, _, what = figure.name.partition("_")
+    if function == "sum" and figure == COUNT:
+        return replace(metric, name=f"total_number_of_{snake_case(scope.entity.noun(2))}")
+    if function == "avg" and inner in ("avg", "average"):
+        return replace(metric, name=f"mean_of_the_{what}_averages")
+    if function == inner:
+        word = {"sum": "grand_total", "min": "lowest", "max": "highest"}[function]
+        return replace(metric, name=word if what == "total" and function == "sum" else f"{word}_{what}")
+    return metric
 
 
 def counted(scope: Scope, query: Query) -> list[Query]:
@@ -151,6 +219,9 @@ def kept(scope: Scope, query: Query, test: Summary) -> list[Query]:
     metrics = test.metrics or groups.metrics
     if not (groups.group_by and metrics and test.having) or test.rows.filters:
         return []
+    if calculated(query) and (query.computed or query.filter) and metrics[0] in groups.metrics:
+        query = _sieved(query)
+        return [replace(query, filter=all_of(query.filter, tested(groups, metrics[0], test.having)))]
     groups = replace(groups, metrics=tuple(dict.fromkeys(groups.metrics + metrics[:1])))
     return [replace(groups, having=all_of(groups.having, tested(groups, metrics[0], test.having)))]
 

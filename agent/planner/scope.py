@@ -8,10 +8,11 @@ from agent.planner.meanings import Attribute, spelled
 from records.analysis.routes import backs_of
 from records.errors import InvalidError
 from records.query import Condition, Query, conditions_in
-from records.schema import Entity, Field
+from records.schema import MAX_PATH_STEPS, Entity, Field
 from records.view import View
 
-MOST_STEPS = 2
+# Further off than this, an entity is reached only by its shortest routes.
+NEAR_STEPS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,13 @@ class Scope:
     def routes(self) -> dict[str, list[str]]:
         """For each entity that references lead to, the nearest first, the beginnings of its paths."""
         routes, frontier = {self.entity.name: [""]}, [("", self.entity)]
-        for _ in range(MOST_STEPS):
+        for step in range(MAX_PATH_STEPS):
             frontier = [
                 (f"{route}{reference.name}.", self.view.entity(reference.target))
                 for route, entity in frontier
                 for reference in entity.references.values()
                 if not route or reference.target not in (entity.name, self.entity.name)
+                if step < NEAR_STEPS or reference.target not in routes
             ]
             for route, entity in frontier:
                 routes.setdefault(entity.name, []).append(route)

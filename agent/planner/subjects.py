@@ -46,8 +46,17 @@ def _holders(sentence: Sentence, named: Sequence[str]) -> Iterator[str]:
     for entity in sentence.view.readable if is_about_sales or implied else ():
         is_seller = is_about_sales and _sells(sentence, entity)
         is_meant = is_seller or (named and entity.name in implied and _has_measure(sentence, entity))
-        if is_meant and (not named or not Scope(sentence.view, entity).routes.keys().isdisjoint(named)):
+        if is_meant and (not named or _accounts_for_noun(sentence, entity)):
             yield entity.name
+
+
+def _accounts_for_noun(sentence: Sentence, entity: Entity) -> bool:
+    """It leads to an entity that is named, or to a field of that name: a region may be a record or a column."""
+    reached = Scope(sentence.view, entity).routes
+    return any(
+        each.sense.entity in reached and not sentence.nouns.isdisjoint(range(each.start, each.end))
+        for each in sentence.mentions
+    )
 
 
 def _sells(sentence: Sentence, entity: Entity) -> bool:

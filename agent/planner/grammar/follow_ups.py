@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from agent.lexicon import roles
 from agent.planner import revisions
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.figures import COUNT, Key, Quantity, Summary, dated, formulas_of, topped
+from agent.planner.columns import column_at
+from agent.planner.figures import COUNT, Key, Quantity, Summary, dated, topped
 from agent.planner.grammar.groups import Keys
 from agent.planner.grammar.measures import Functions, Quantities, applied, is_set, usual_measures
 from agent.planner.grammar.sets import Attributes, SortKey, ranked, settled, sorted_by
@@ -289,6 +290,18 @@ def _which_most(scope: Scope, rank: Rank) -> Move | None:
     return _move(scope, _ordered, rank, 1, True)
 
 
+@rules.rule("STEP", "what_about RANK one|ones? instead?", "moved")
+def _other_end(scope: Scope, rank: Rank) -> list[Query | Scored]:
+    """ "What about the worst": as many as before, out of all that there are."""
+    if scope.earlier is None:
+        return []
+    query = scope.earlier.whole()
+    top = revisions.core(query).top or 1
+    while query.source and query.source.top and not (query.is_grouped or query.computed or query.filter):
+        query = query.source
+    return _ordered(scope, replace(query, top=None), rank, top, False)
+
+
 def _ordered(scope: Scope, query: Query, rank: Rank | None, top: int | None, among: bool) -> list[Query | Scored]:
     if not (scope.earlier or query.is_summary):
         return []
@@ -327,10 +340,17 @@ def _sort_groups(scope: Scope, by: Key | Summary, order: Rank | bool | None) -> 
 
 
 def _sorted_groups(scope: Scope, query: Query, by: Key | Summary, down: bool | None) -> list[Query]:
+    groups = revisions.core(query)
+    if not groups.group_by:
+        return []
     if isinstance(by, Summary):
-        names = [each.name for each in query.metrics if each in by.metrics] if query.group_by else []
-        return [each for name in names for each in revisions.sorted_by(scope, query, (Sort(name, down is not False),))]
-    formulas = [
-        each for keys in dated(scope, (by,), query.filter) for each in formulas_of(keys) if each in query.group_by
-    ]
-    return [each for name in formulas for each in revisions.sorted_by(scope, query, (Sort(name, bool(down)),))]
+        sorts = [(Sort(each.name, down is not False),) for each in groups.metrics if each in by.metrics]
+        return [each for sort in sorts for each in revisions.sorted_by(scope, query, sort)]
+    found = []
+    for [key] in dated(scope, (by,), groups.filter):
+        target = scope.target(key.attribute) if key.attribute else None
+        paths = [f"{key.onward}{name}" for name in target.title_fields] if target else []
+        columns = [column_at(scope, groups, each) for each in paths or key.formulas]
+        if all(columns):
+            found += revisions.sorted_by(scope, query, tuple(Sort(each, bool(down)) for each in columns if each))
+    return found

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from agent.planner.chart import Action, Grammar, Scored, scored
-from agent.planner.figures import Key, Output, Presented, Summary, quantity_of, queries_of
+from agent.planner.figures import Key, Output, Presented, Quantity, Summary, is_additive, quantity_of, queries_of
 from agent.planner.grammar.groups import grouped
-from agent.planner.grammar.measures import counted, is_set, such_figures
+from agent.planner.grammar.measures import STATS, counted, is_set, such_figures, units_sold
 from agent.planner.meanings import Attribute, Predicate, Selection
+from agent.planner.revisions import core
 from agent.planner.scope import Scope
-from records.query import Query, all_of
+from records.query import Named, Query, all_of
 
 rules = Grammar()
 
@@ -39,8 +40,8 @@ def _with(asked: object, output: Output | None) -> Presented | None:
     if asked.output is None:
         return replace(asked, output=output)
     forms = {asked.output.form: asked.output, output.form: output}
-    if forms.keys() == {"chart", "pdf"} and not forms["chart"].axes:
-        return replace(asked, output=Output("pdf", forms["chart"].shape))
+    if forms.keys() == {"chart", "pdf"}:
+        return replace(asked, output=replace(forms["chart"], form="pdf"))
     return None
 
 
@@ -114,6 +115,24 @@ def _draw_alone(scope: Scope) -> Presented | None:
     return _with(scope.earlier, _CHART)
 
 
+@rules.rule("STEP", "what_about? draw only? QUANTITY|MEASURES AS? instead?", "moved", "spelled_out")
+def _draw_column(scope: Scope, figure: Quantity | Summary, output: Output | None) -> Presented | None:
+    """ "Chart the revenue", where the latest groups have that figure."""
+    output, groups = output or _CHART, scope.earlier and core(scope.earlier)
+    if not (groups and groups.group_by) or output.form != "chart":
+        return None
+    if isinstance(figure, Summary) and figure.rows.filters:
+        return None
+    named = figure.metrics if isinstance(figure, Summary) else [figure.metric(each) for each in STATS]
+    columns = tuple(own.name for own in groups.metrics if any(own.expression == each.expression for each in named))
+    return _with(scope.earlier, replace(output, columns=columns)) if columns else None
+
+
+@rules.rule("STEP", "what_about? asking|put|draw? OUTPUT of QUANTITY|MEASURES instead?", "moved", "spelled_out")
+def _chart_of_column(scope: Scope, output: Output, figure: Quantity | Summary) -> Presented | None:
+    return _draw_column(scope, figure, output)
+
+
 @rules.rule("AXES", "FIELD versus FIELD")
 def _axes(scope: Scope, up: Attribute, across: Attribute) -> tuple[str, str] | None:
     is_fit = quantity_of(up) and quantity_of(across) and not up.field.is_time and up.path != across.path
@@ -133,12 +152,13 @@ def _scatter(
 
 @rules.rule("CALCULATIONS", "CALCULATION")
 def _calculation(scope: Scope, name: str) -> Calculations:
-    return (name,)
+    return ("share" if name == "percent" else name,)
 
 
 @rules.rule("CALCULATIONS", "CALCULATION comma? and|comma CALCULATIONS")
 def _calculations(scope: Scope, name: str, rest: Calculations) -> Calculations | None:
-    return None if name in rest else (name, *rest)
+    [first] = _calculation(scope, name)
+    return None if first in rest else (first, *rest)
 
 
 def _calculated(asked: object, names: Calculations) -> Presented | None:
@@ -161,19 +181,61 @@ def _calculation_alone(scope: Scope, names: Calculations) -> Presented | None:
 @rules.rule("STEP", "asking|compute|add? SUCCESSIVE CALCULATION?")
 def _successive_alone(scope: Scope, unit: str, name: str | None) -> Presented | None:
     fits = scope.earlier and any(each.startswith(f"{unit}(") for each in scope.earlier.group_by)
-    return _calculated(scope.earlier, (name or "growth",)) if fits else None
+    return _calculated(scope.earlier, (name if name and name != "percent" else "growth",)) if fits else None
 
 
-@rules.rule("CALCULATED", "CALCULATION of? FIGURES|SET")
+@rules.rule("CALCULATED", "CALCULATION of FIGURES|SET")
 def _calculation_of(scope: Scope, name: str, given: Summary | Selection) -> tuple[str, Summary] | None:
     """ "Change" opens a request to change records, and "rank" one to sort them."""
     summary = given if isinstance(given, Summary) else counted(scope, given)
-    return (name, summary) if summary and not (name in ("change", "rank") and isinstance(given, Selection)) else None
+    is_meant = not (name in ("change", "rank") and isinstance(given, Selection))
+    return (_calculation(scope, name)[0], summary) if summary and is_meant else None
 
 
 @rules.rule("CALCULATED", "FIGURES|SET CALCULATION")
-def _calculation_after(scope: Scope, given: Summary | Selection, name: str) -> tuple[str, Summary] | None:
-    return _calculation_of(scope, name, given)
+def _calculation_after(scope: Scope, given: Summary | Selection, name: str) -> Scored:
+    is_doubtful = name == "percent" and isinstance(given, Summary) and _may_be_of_revenue(scope, given)
+    return scored(_calculation_of(scope, name, given), *["guessed_field"] * is_doubtful)
+
+
+@rules.rule("CALCULATED", "CALCULATION FIGURES|SET")
+def _calculation_before(scope: Scope, name: str, given: Summary | Selection) -> Scored:
+    return _calculation_after(scope, given, name)
+
+
+def _may_be_of_revenue(scope: Scope, summary: Summary) -> bool:
+    """Whether it is a sum of anything but revenue itself or the units sold."""
+    units = units_sold(scope)
+    plain = {f"sum({formula})" for formula, _ in scope.revenues} | ({f"sum({units.formula})"} if units else set())
+    return any(
+        is_additive(each) and str(each.expression).startswith("sum(") and each.expression not in plain
+        for each in summary.metrics
+    )
+
+
+@rules.rule("FIGURES", "FIGURES as percentage_of TAKINGS", "spelled_out")
+def _over_revenue(scope: Scope, summary: Summary, _: str = "") -> list[Summary]:
+    if len(summary.metrics) > 1 or not _may_be_of_revenue(scope, summary):
+        return []
+    [part] = summary.metrics
+    name = f"{part.name.removeprefix('sum_')}_as_a_percentage_of_revenue"
+    return [
+        replace(
+            summary, metrics=(Named(name, f"round(100 * {part.expression} / sum({formula}), 1)"),), is_implied=False
+        )
+        for formula, _restates in scope.revenues
+    ]
+
+
+@rules.rule("FIGURES", "FIGURES CALCULATION", "guessed_field")
+def _percent_after(scope: Scope, summary: Summary, name: str) -> list[Summary]:
+    """The rival of each group's share."""
+    return _over_revenue(scope, summary) if name == "percent" else []
+
+
+@rules.rule("FIGURES", "CALCULATION FIGURES", "guessed_field")
+def _percent_before(scope: Scope, name: str, summary: Summary) -> list[Summary]:
+    return _percent_after(scope, summary, name)
 
 
 @rules.rule("CALCULATED", "CALCULATED comma? BY|PER")
