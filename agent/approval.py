@@ -9,8 +9,9 @@ from agent.events import Event, GateAnswered, Paused, ToolFinished
 from agent.gates import Gate, GateStatus, as_stored, settle
 from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCall, ToolMessage
 from agent.tools.crud import split_target
-from agent.tools.tool import WriteTool, failure
-from agent.tools.toolbox import toolbox
+from agent.tools.tool import WriteTool, failure, written
+from agent.tools.toolbox import tool_in
+from agent.tools.undo import UndoTool
 from agent.turn import Turn
 from records.change import Change
 from records.errors import InvalidError, RefusedError
@@ -35,12 +36,12 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         turn.answer(session, call, result)
         return [GateAnswered(settle(session, gate, status, applied), taken=True), ToolFinished(call, result)]
 
-    tool, pending = toolbox(writer.shape).get(gate.call.name), turn.pending_calls[0]
+    tool, pending = tool_in(gate.session_id, writer.shape, gate.call.name), turn.pending_calls[0]
     failed = tool.failed if tool else failure
     if not answer.approved:
         result = failed("The user rejected this change, so nothing was changed.")
         return finish("rejected", pending, result | {"rejected": True})
-    if pending.problem or not isinstance(tool, WriteTool):
+    if pending.problem or not isinstance(tool, WriteTool | UndoTool):
         reason = pending.problem or "You may no longer make this change, so nothing was changed."
         return finish("failed", pending, failed(reason))
 
@@ -51,10 +52,12 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         return finish("replaced", call, result | {"propose_again": call.arguments})
     edited = call != gate.call
     try:
-        change = _plan(tool, writer.as_of(gate.planned_at), gate, call)
-        if _was_shown(change, gate.change, edited=edited):
-            result = tool.written(writer.apply(change, turn.origin))
-            return finish("approved", call, result | ({"edited_by_user": call.arguments} if edited else {}), change)
+        if change := _as_shown(tool, writer.as_of(gate.planned_at), gate, call):
+            result = written(writer.view, writer.apply(change, turn.origin))
+            # The edits may have been made at a gate that this one replaced.
+            if isinstance(tool, WriteTool) and call.arguments != pending.arguments:
+                result["edited_by_user"] = call.arguments
+            return finish("approved", call, result, change)
         change = _plan(tool, writer, gate, call)
         writer.rehearse(change)
     except RefusedError as error:
@@ -76,24 +79,28 @@ def owed_proposals(messages: Iterable[Message]) -> list[ToolCall]:
     return list(owed.values())
 
 
-def _with_edits(tool: WriteTool, call: ToolCall, edits: Arguments | None) -> ToolCall:
+def _with_edits(tool: WriteTool | UndoTool, call: ToolCall, edits: Arguments | None) -> ToolCall:
     """Edits replace the arguments, but need not repeat which records are meant."""
     if not edits:
         return call
-    target = {} if split_target(tool.entity, edits)[0] else split_target(tool.entity, call.arguments)[0]
-    return replace(call, arguments=edits | target)
+    return replace(call, arguments=edits | ({} if _target(tool, edits) else _target(tool, call.arguments)))
 
 
-def _plan(tool: WriteTool, writer: Writer, gate: Gate, call: ToolCall) -> Change:
+def _target(tool: WriteTool | UndoTool, arguments: Arguments) -> Arguments:
+    return split_target(tool.entity, arguments)[0] if isinstance(tool, WriteTool) else {}
+
+
+def _plan(tool: WriteTool | UndoTool, writer: Writer, gate: Gate, call: ToolCall) -> Change:
     """Under today's rights and values. A filter never reaches records that came to match it later."""
-    by_filter = "filters" in split_target(tool.entity, call.arguments)[0]
     shown = Condition("uuid", "in", tuple(record.uuid for record in gate.change.records))
-    return tool.plan(tool.entity, writer, call.arguments, shown if by_filter else None)
+    return tool.change(writer, call.arguments, shown if "filters" in _target(tool, call.arguments) else None)
 
 
-def _was_shown(change: Change, shown: Change, *, edited: bool) -> bool:
-    if not edited:
-        return as_stored(change).records == shown.records
-    return {(each.uuid, each.version) for each in change.records} <= {
-        (each.uuid, each.version) for each in shown.records
-    }
+def _as_shown(tool: WriteTool | UndoTool, writer: Writer, gate: Gate, call: ToolCall) -> Change | None:
+    """The call's change, if it is the one that was shown, or the user's edit of that to the same unchanged records."""
+    change = _plan(tool, writer, gate, call)
+    if call == gate.call or change.undoes:
+        return change if as_stored(change).records == gate.change.records else None
+    shown = {each.uuid: each.version for each in gate.change.records}
+    stays_within = shown.keys() >= {each.uuid for each in change.records}
+    return change if stays_within and writer.versions(change.entity, shown) == shown else None

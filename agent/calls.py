@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy.orm import Session
@@ -9,9 +10,11 @@ from sqlalchemy.orm import Session
 from agent import shelf
 from agent.events import ChartDrawn, FileMade, Paused, ToolFinished
 from agent.messages import Result, ToolCall
+from agent.repeats import already_answered
 from agent.tools.shared import SHARED, Desk
 from agent.tools.tool import ReadTool, WriteTool, failure
-from agent.tools.toolbox import read, toolbox, write_at_once
+from agent.tools.toolbox import read, tool_in, write_at_once
+from agent.tools.undo import UndoTool
 from agent.turn import Turn
 from records.errors import RefusedError, quoted
 from records.gateway import Records
@@ -23,8 +26,8 @@ LARGEST_INLINE_BYTES = 5 * 2**20
 
 def run_call(records: Records, turn: Turn, call: ToolCall) -> ToolFinished | Paused | None:
     """None if the turn was stopped before the call could write."""
-    tool = None if call.problem else toolbox(turn.view.shape).get(call.name)
-    if isinstance(tool, WriteTool):
+    tool = None if call.problem else tool_in(turn.session_id, turn.view.shape, call.name)
+    if isinstance(tool, WriteTool | UndoTool):
         with turn.writing() as session:
             if turn.stop_requested:
                 return None
@@ -58,14 +61,21 @@ def finish(turn: Turn, call: ToolCall, result: Result) -> ToolFinished:
         return _finished(session, turn, call, result)
 
 
-def _write(session: Session, writer: Writer, turn: Turn, tool: WriteTool, call: ToolCall) -> ToolFinished | Paused:
+def _write(
+    session: Session, writer: Writer, turn: Turn, tool: WriteTool | UndoTool, call: ToolCall
+) -> ToolFinished | Paused:
     if not (tool.is_gated and turn.state.gated):
         return _finished(session, turn, call, write_at_once(tool, writer, call.arguments, turn.origin))
     try:
-        change = tool.plan(tool.entity, writer, call.arguments, None)
+        change = tool.change(writer, call.arguments)
+        if reason := already_answered(turn.own_gates(session), turn.own_messages, call, change):
+            return _finished(session, turn, call, tool.failed(reason) | {"repeated": True})
         writer.rehearse(change)
     except RefusedError as error:
         return _finished(session, turn, call, tool.failed(str(error)))
+    if change.undoes:
+        # By the time that it is approved, the latest change may be another.
+        call = replace(call, arguments={"change_id": change.undoes})
     return Paused(turn.pause(session, call, change, writer.view))
 
 

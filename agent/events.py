@@ -1,10 +1,11 @@
 """What happens in a turn. Every reply that Steward gives, in any format, is a rendering of these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent.gates import Gate
 from agent.messages import Choice, Result, ToolCall
 from agent.providers.base import Text, Usage
+from agent.receipts import Tally
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ class Failed:
 class Done:
     session_id: str
     stopped: bool = False
+    changes: Tally = field(default_factory=Tally)
 
 
 Event = (

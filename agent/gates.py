@@ -31,6 +31,8 @@ class TurnState:
     gated: bool
     number: int = 0
     iterations: int = 0
+    # In the user's own words, for the journal.
+    request: str = ""
 
 
 @dataclass(frozen=True)

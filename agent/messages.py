@@ -9,6 +9,8 @@ from typing import Any
 Arguments = dict[str, Any]
 Result = dict[str, Any]
 
+_LONGEST_EXCHANGE = 5
+
 
 def new_call_id() -> str:
     """Nine letters or digits: the narrowest form that any model server asks for, so all accept it."""
@@ -72,3 +74,16 @@ def unanswered_calls(messages: Sequence[Message]) -> list[ToolCall]:
         elif message.calls:
             return [call for call in message.calls if call.id not in answered]
     return []
+
+
+def request_in(messages: Sequence[Message]) -> str:
+    """The user's latest message, after those that it completes: "2" alone would not say what was asked for."""
+    texts: list[str] = []
+    for index in reversed(range(len(messages))):
+        if isinstance(message := messages[index], UserMessage):
+            texts.insert(0, message.text)
+            before = messages[index - 1] if index else None
+            was_asked = isinstance(before, AssistantMessage) and (before.choices or "?" in before.text)
+            if not was_asked or len(texts) == _LONGEST_EXCHANGE:
+                break
+    return "\n".join(texts)

@@ -9,8 +9,9 @@ from sqlalchemy.orm import Session
 from agent import conversations
 from agent.events import ChoicesOffered, Done, Event, Failed, Paused, ToolCalled, ToolFinished, TurnStarted
 from agent.gates import gates_since
-from agent.messages import AssistantMessage, ToolCall, ToolMessage, UserMessage
+from agent.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from agent.providers.base import Text
+from agent.receipts import Tally, tally
 from models.conversations import Conversation
 from records.view import View
 
@@ -43,13 +44,15 @@ def _events(session: Session, conversation: Conversation, view: View) -> Iterato
     for gate in gates_since(session, conversation.id, entries[0].id, view.now):
         gates[gate.message_id].append(gate)
     calls: dict[str, ToolCall] = {}
+    turns = defaultdict[int, list[Message]](list)
     for entry in entries:
+        turns[entry.turn].append(entry.message)
         match message := conversations.as_allowed(entry, withheld):
             case UserMessage():
                 yield TurnStarted(conversation.id, entry.turn, message.text)
             case AssistantMessage():
                 calls |= {call.id: call for call in message.calls}
-                yield from _reply(conversation.id, message)
+                yield from _reply(conversation.id, message, tally(turns[entry.turn]))
             case ToolMessage() if entry.id > withheld and not message.result.get("skipped"):
                 yield ToolCalled(calls[message.call_id])
                 yield ToolFinished(calls[message.call_id], message.result)
@@ -59,7 +62,7 @@ def _events(session: Session, conversation: Conversation, view: View) -> Iterato
             yield Text(conversations.ACCESS_NARROWED, markdown=False)
 
 
-def _reply(session_id: str, message: AssistantMessage) -> Iterator[Event]:
+def _reply(session_id: str, message: AssistantMessage, changes: Tally) -> Iterator[Event]:
     if message.text:
         yield Text(message.text, message.markdown)
     if message.choices:
@@ -67,4 +70,4 @@ def _reply(session_id: str, message: AssistantMessage) -> Iterator[Event]:
     if message.error:
         yield Failed(message.error)
     elif not message.calls:
-        yield Done(session_id, message.stopped)
+        yield Done(session_id, message.stopped, changes)

@@ -30,8 +30,9 @@ from agent.events import (
 from agent.failures import explain
 from agent.gates import TurnState
 from agent.listening import listen
-from agent.messages import AssistantMessage, Choice, Result, ToolCall, ToolMessage
+from agent.messages import AssistantMessage, Choice, Result, ToolCall
 from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
+from agent.receipts import tally, with_undos
 from agent.tools.shared import SHARED
 from agent.tools.toolbox import toolbox
 from agent.turn import Turn
@@ -62,6 +63,8 @@ class Question:
     max_iterations: int = DEFAULT_ITERATIONS
     # False runs updates and deletes with no approval. Only an API caller may ask for that.
     gated: bool = True
+    # An expired gate, whose change the turn begins by proposing again.
+    again: str | None = None
 
 
 class Runner:
@@ -150,6 +153,8 @@ class Runner:
                 turn.begin(session, conversation, question.text)
             except IntegrityError as error:
                 raise ConflictError("Another turn has just begun this conversation.") from error
+            if question.again:
+                turn.propose_again(session, question.again)
         return turn
 
     def _carry(self, turn: Turn, opening: Iterable[Event], correlation_id: str) -> Events:
@@ -161,7 +166,7 @@ class Runner:
                 yield from self._loop(turn, parts)
         except Exception as error:  # noqa: BLE001 - explained to the user, and logged if unexpected
             message = explain(error, correlation_id)
-            if any(isinstance(each, ToolMessage) and "change_id" in each.result for each in turn.own_messages):
+            if tally(turn.own_messages).saved:
                 message = f"Your change was saved, but the reply failed. {message}"
             if isinstance(error, DatabaseUnavailableError):
                 # Storing the failure would mean the same wait again.
@@ -197,7 +202,7 @@ class Runner:
             if not reply.calls:
                 if reply.choices:
                     yield ChoicesOffered(reply.choices)
-                yield Done(turn.session_id)
+                yield Done(turn.session_id, changes=tally(turn.own_messages))
                 return
         _break_off(turn, parts)
         yield Done(turn.session_id, stopped=True)
@@ -205,7 +210,7 @@ class Runner:
     def _hear(self, turn: Turn, parts: list[Part], *, must_answer: bool) -> Generator[Event, None, bool]:
         """Collects one reply in `parts`. False if the turn was stopped first."""
         provider = self.providers.get(turn.state.provider) or self.providers[self.default_provider]
-        context = Context(turn.messages, toolbox(turn.view.shape), turn.view, must_answer)
+        context = Context(with_undos(turn.messages, turn.view), toolbox(turn.view.shape), turn.view, must_answer)
         stream = listen(lambda: provider.reply(context), context.abandoned, f"provider-{provider.name}")
         return (yield from self._attend(turn, stream, parts))
 

@@ -11,7 +11,17 @@ from sqlalchemy.orm import Session
 from accounts.principals import principal_for
 from agent import conversations, gates
 from agent.gates import Gate, TurnState
-from agent.messages import Message, Result, ToolCall, ToolMessage, UserMessage, unanswered_calls
+from agent.messages import (
+    AssistantMessage,
+    Message,
+    Result,
+    ToolCall,
+    ToolMessage,
+    UserMessage,
+    new_call_id,
+    request_in,
+    unanswered_calls,
+)
 from agent.tools.tool import failure
 from models.base import new_uuid
 from models.conversations import Conversation
@@ -74,8 +84,11 @@ class Turn:
 
     @property
     def origin(self) -> Origin:
-        asked = next(message for message in self.own_messages if isinstance(message, UserMessage))
-        return Origin(self._channel, asked.text, self.session_id)
+        return Origin(self._channel, self.state.request, self.session_id)
+
+    def own_gates(self, session: Session) -> list[Gate]:
+        first = next(entry.id for entry in self._entries if entry.turn == self.state.number)
+        return gates.gates_since(session, self.session_id, first, self.view.now)
 
     def begin(self, session: Session, conversation: Conversation, text: str) -> None:
         """First closes whatever the last turn left open, be it at a gate, by Stop, or because its worker died."""
@@ -87,6 +100,17 @@ class Turn:
         self.state = replace(self.state, number=conversation.turn_count)
         session.flush()
         self.add(session, UserMessage(text))
+        self.state = replace(self.state, request=request_in(self.messages))
+
+    def propose_again(self, session: Session, gate_id: str) -> None:
+        """Makes an expired gate's call the turn's first, to be worked out afresh."""
+        gate = gates.find_gate(session, self.session_id, gate_id, self.view.now)
+        if gate.status != "expired":
+            raise ConflictError("That card has been answered meanwhile, so it is not proposed again.")
+        if gate.message_id <= self._withheld_through:
+            raise ConflictError(conversations.ACCESS_NARROWED)
+        self.state = replace(self.state, request=gate.turn.request or self.state.request)
+        self.add(session, AssistantMessage(calls=(replace(gate.call, id=new_call_id()),)))
 
     def add(self, session: Session, message: Message) -> None:
         now = self._records.clock()

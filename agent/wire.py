@@ -105,6 +105,7 @@ class Reply:
             "content": text,
             "session_id": self.session_id,
             "tool_calls": calls or None,
+            "changes": [_receipt(each.result) for each in self.finished if "change_id" in each.result],
             "files": list(map(_file, self.files)) or None,
             "usage": {"input_tokens": used[0], "output_tokens": used[1], "total_tokens": sum(used)},
             "choices": _choices(self.choices) or None,
@@ -147,6 +148,10 @@ class Reply:
                 self.error = event.message
 
 
+def _receipt(result: Json) -> Json:
+    return {key: result[key] for key in ("change_id", "operation", "schema", "total", "summary")}
+
+
 def _file(made: FileMade) -> Json:
     return made.file | {"file_data": None if made.content is None else b64encode(made.content).decode()}
 
@@ -165,6 +170,7 @@ def _confirmation(gate: Gate) -> Json:
             {"uuid": record.uuid, "title": record.title, "before": record.before, "after": record.after}
             for record in gate.change.records
         ],
+        "undoes": gate.change.undoes or None,
         "ignored_fields": list(gate.change.ignored_fields),
         "expires_at": gate.expires_at,
     }

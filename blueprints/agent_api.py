@@ -10,7 +10,7 @@ from agent import shelf
 from agent.approval import Answer
 from agent.events import Event
 from agent.runner import DEFAULT_ITERATIONS, LONGEST_MESSAGE, Question
-from agent.tools.tool import ReadTool, Tool
+from agent.tools.tool import ReadTool, Tool, written
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.wire import Reply, event_json
 from blueprints.exchange import Body, Identifier, correlation_id, download, event_stream, json_response, read_body
@@ -81,6 +81,14 @@ def confirm() -> Response:
     answer = Answer(body.session_id, body.gate_id, body.approved, body.modified_arguments, note)
     events = services().runner.confirm(principal(), answer, correlation_id())
     return json_response(Reply.of(events).resumed_body(correlation_id()))
+
+
+@blueprint.post("/changes/<change_id>/undo")
+def undo(change_id: str) -> Response:
+    with services().database.write() as session:
+        writer = services().records.writer(session, principal())
+        result = written(writer.view, writer.undo(change_id, Origin(CHANNEL)))
+    return json_response(result)
 
 
 @blueprint.post("/sessions/<path:session_id>/stop")

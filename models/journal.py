@@ -23,7 +23,11 @@ class JournalEntry(Base):
     channel: Mapped[str]
     request: Mapped[str]
     # No foreign key: the journal outlives conversations.
-    conversation_id: Mapped[str | None]
+    conversation_id: Mapped[str | None] = mapped_column(index=True)
+    # The uuid of the entry that this one reversed.
+    undoes: Mapped[str | None] = mapped_column(index=True, unique=True)
+    # For an update, "set": the fields that it set.
+    details: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]
 
 
@@ -36,5 +40,7 @@ class JournalRecord(Base):
     record_uuid: Mapped[str] = mapped_column(primary_key=True, index=True)
     # The version that the write left, or that a delete removed.
     version: Mapped[int]
+    # A deleted record's place in the order of creation.
+    position: Mapped[int | None]
     before: Mapped[dict[str, Any] | None]
     after: Mapped[dict[str, Any] | None]

@@ -22,6 +22,8 @@ class Catalog:
         self.policies = [PolicyDocument.model_validate(row.document) for row in policies]
         self.entities = build_entities(self.schemas.values())
         self._layouts = {name: (row.id, Layout(**row.layout)) for name, row in stored.items()}
+        # Of the entities, by the id that the journal knows them by.
+        self.names = {row.id: name for name, row in stored.items() if name in self.entities}
         self._storages: dict[str, Storage] = {}
         self._shapes: dict[str, Shape] = {}
 

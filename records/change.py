@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from models import jsontext
 from records.schema import Record
 
 MAX_RECORDS = 10_000
+
+Write = Literal["create", "update", "delete"]
+INVERSE: dict[str, Write] = {"create": "delete", "update": "update", "delete": "create"}
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,23 @@ class RecordChange:
 @dataclass(frozen=True)
 class Change:
     entity: str
-    operation: Literal["create", "update", "delete"]
+    operation: Write
     records: tuple[RecordChange, ...]
     # Read-only fields that the request named, and that were left out.
     ignored_fields: tuple[str, ...] = ()
     # For a change by filter, the filter in words.
     where: str = ""
+    # The id of the change that this one reverses.
+    undoes: str = ""
+
+    @property
+    def verb(self) -> str:
+        return "restore" if self.undoes and self.operation == "create" else self.operation
+
+    @property
+    def fields(self) -> list[str]:
+        """Those that it gives a value to, in any record."""
+        return list(dict.fromkeys(name for record in self.records for name in record.after))
 
 
 @dataclass(frozen=True)
@@ -49,3 +64,8 @@ class Receipt:
     change_id: str
     change: Change
     items: list[Record]
+
+
+def differs(before: object, after: object) -> bool:
+    # Python holds true equal to 1, and the two instants of a repeated hour equal to each other.
+    return before != after or jsontext.dumps(before) != jsontext.dumps(after)

@@ -1,42 +1,48 @@
 """Writes one `Change` and its journal entry. Whole rows, hidden fields included, exist only here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from models.journal import JournalEntry, JournalRecord
+from models.journal import JournalRecord
 from records.change import Change, Origin, Receipt
 from records.dialects import one_of, size_limits
 from records.errors import ConflictError, DeniedError, InvalidError, listed
 from records.integrity import Integrity
+from records.journal import journal_entry
 from records.names import in_sentence
 from records.predicates import Predicate
 from records.rows import Guard, decode
-from records.schema import Field, Record
+from records.schema import Field, Record, Reference
 from records.storage import Storage, key_value
 from records.values import coerce
 
 
-def journal_entry(
-    session: Session, guard: Guard, storage: Storage, operation: str, record_count: int, origin: Origin
-) -> JournalEntry:
-    entry = JournalEntry(
-        tenant_id=guard.principal.tenant.id,
-        user_id=guard.principal.user_id,
-        schema_id=storage.schema_id,
-        operation=operation,
-        record_count=record_count,
-        channel=origin.channel,
-        request=origin.request,
-        conversation_id=origin.conversation_id,
-        created_at=guard.now,
-    )
-    session.add(entry)
-    session.flush()
-    return entry
+class Stored(NamedTuple):
+    """A whole record."""
+
+    values: Record
+    version: int
+    position: int
+
+
+def stored_records(
+    connection: sa.Connection, guard: Guard, storage: Storage, uuids: Collection[str]
+) -> dict[str, Stored]:
+    """Those that are within reach, by uuid."""
+    cells = {name: storage.cell(name) for name in storage.entity.fields}
+    columns = [*(cell.stored for cell in cells.values()), storage.table.c.version, storage.table.c.id]
+    rows = connection.execute(sa.select(*columns).where(_reachable(connection, guard, storage, uuids))).all()
+    records = decode(cells, rows, guard.now)
+    return {record["uuid"]: Stored(record, *row[-2:]) for record, row in zip(records, rows, strict=True)}
+
+
+def _reachable(connection: sa.Connection, guard: Guard, storage: Storage, uuids: Collection[str]) -> Predicate:
+    within_reach = guard.within_reach(connection, storage.entity.name, storage.table)
+    return sa.and_(within_reach, one_of(connection, storage.cell("uuid").key, uuids))
 
 
 def starting_values(guard: Guard, storage: Storage) -> Record:
@@ -63,40 +69,47 @@ class Commit:
         self._session = session
         self._connection = session.connection()
         self._guard = guard
-        self._change = change
+        self.change = change
         self._visible = guard.entity(change.entity, change.operation)
         self._storage = guard.catalog.storage(self._visible.name)
         self._integrity = Integrity(guard, self._connection, self._storage)
         self._uuids = [record.uuid for record in change.records]
-        # By uuid: each whole record as it was, and the values written to it.
+        # By uuid: each record as it was, and the values written to it.
+        self._stored: dict[str, Stored] = {}
         self._before: dict[str, Record] = {}
         self._written: dict[str, Record] = {}
 
     def write(self) -> None:
-        for name in {name for record in self._change.records for name in record.after}:
-            if self._visible.field(name).read_only:
-                raise DeniedError(f"{name} cannot be changed.")
-        if self._change.operation != "create":
+        self._check_rights()
+        if self.change.operation != "create":
             self._before = self._unchanged_records()
-        if self._change.operation == "delete":
+        if self.change.operation == "delete":
             self._delete()
             return
         self._written = self._values_to_write()
         self._check_required()
         for field in self._unique_fields():
-            if not field.automatic and (given := _column(self._written, field.name)):
+            if not field.automatic and (given := column(self._written, field.name)):
                 self._integrity.check_unique(field, given.values(), given.keys())
         with size_limits(f"This {self._visible.noun()} is larger than the database can store or index."):
-            self._insert() if self._change.operation == "create" else self._update()
-        requested = {record.uuid: record.after for record in self._change.records}
+            self._insert() if self.change.operation == "create" else self._update()
         for reference in self._storage.entity.references.values():
-            self._integrity.check_reference(reference, _column(requested, reference.field).values())
+            self._check_reference(reference)
         if self._connection.scalar(sa.select(sa.func.count()).where(self._reachable())) != len(self._uuids):
             raise DeniedError(self._out_of_reach())
 
     def journal(self, origin: Origin) -> Receipt:
-        change = self._change
-        entry = journal_entry(self._session, self._guard, self._storage, change.operation, len(self._uuids), origin)
+        change = self.change
+        entry = journal_entry(
+            self._session,
+            self._guard,
+            self._storage,
+            change.operation,
+            len(self._uuids),
+            origin,
+            undoes=change.undoes or None,
+            details={"set": change.fields} if change.operation == "update" else None,
+        )
         rows, items = [], []
         for record in change.records:
             before, after = self._before.get(record.uuid), self._written.get(record.uuid)
@@ -108,6 +121,7 @@ class Commit:
                     "entry_id": entry.id,
                     "record_uuid": record.uuid,
                     "version": record.version + (after is not None),
+                    "position": None if after else self._stored[record.uuid].position,
                     "before": {name: before[name] for name in after} if before and after else before,
                     "after": after,
                 }
@@ -116,29 +130,32 @@ class Commit:
         return Receipt(entry.uuid, change, items)
 
     def _reachable(self) -> Predicate:
-        return sa.and_(
-            self._guard.within_reach(self._connection, self._visible.name, self._storage.table),
-            one_of(self._connection, self._storage.cell("uuid").key, self._uuids),
-        )
+        return _reachable(self._connection, self._guard, self._storage, self._uuids)
+
+    def _check_rights(self) -> None:
+        for name in self.change.fields:
+            if self._visible.field(name).read_only:
+                raise DeniedError(f"{name} cannot be changed.")
+
+    def _check_reference(self, reference: Reference) -> None:
+        given = (record.after.get(reference.field) for record in self.change.records)
+        self._integrity.check_reference(reference, given)
 
     def _unchanged_records(self) -> dict[str, Record]:
-        cells = {name: self._storage.cell(name) for name in self._storage.entity.fields}
-        columns = [*(cell.stored for cell in cells.values()), self._storage.table.c.version]
-        rows = self._connection.execute(sa.select(*columns).where(self._reachable())).all()
-        records = decode(cells, rows, self._guard.now)
-        versions = {record["uuid"]: row[-1] for record, row in zip(records, rows, strict=True)}
-        if versions != {record.uuid: record.version for record in self._change.records}:
+        self._stored = self._stored or stored_records(self._connection, self._guard, self._storage, self._uuids)
+        versions = {uuid: stored.version for uuid, stored in self._stored.items()}
+        if versions != {record.uuid: record.version for record in self.change.records}:
             raise ConflictError(f"A {self._visible.noun()} has changed meanwhile, so nothing was written.")
-        return {record["uuid"]: record for record in records}
+        return {uuid: stored.values for uuid, stored in self._stored.items()}
 
     def _values_to_write(self) -> dict[str, Record]:
-        if self._change.operation == "update":
+        if self.change.operation == "update":
             stamp = stamps(self._guard, self._storage, "updated_at")
-            return {record.uuid: stamp | record.after for record in self._change.records}
+            return {record.uuid: stamp | record.after for record in self.change.records}
         start = starting_values(self._guard, self._storage)
         return {
             record.uuid: start | {k: v for k, v in record.after.items() if v is not None} | {"uuid": record.uuid}
-            for record in self._change.records
+            for record in self.change.records
         }
 
     def _check_required(self) -> None:
@@ -148,20 +165,25 @@ class Commit:
             for field in self._visible.fields.values()
             if field.required
             and not field.read_only
-            and any(map(_is_blank, _column(self._written, field.name).values()))
+            and any(map(_is_blank, column(self._written, field.name).values()))
         ]
         if empty:
             raise InvalidError(f"Every {self._visible.noun()} needs a value for: {listed(empty)}.")
 
     def _insert(self) -> None:
-        own = {"tenant_id": self._guard.principal.tenant.id, "version": 1}
-        rows = [self._storage.row(values) | own for values in self._written.values()]
-        self._connection.execute(self._storage.table.insert(), rows)
+        self._connection.execute(self._storage.table.insert(), list(self._new_rows().values()))
+
+    def _new_rows(self) -> dict[str, dict[str, Any]]:
+        tenant = self._guard.principal.tenant.id
+        return {
+            each.uuid: self._storage.row(self._written[each.uuid]) | {"tenant_id": tenant, "version": each.version + 1}
+            for each in self.change.records
+        }
 
     def _update(self) -> None:
         table = self._storage.table
         statement = table.update().where(self._storage.cell("uuid").key == sa.bindparam("record"))
-        unique = [(field, _column(self._written, field.name)) for field in self._unique_fields()]
+        unique = [(field, column(self._written, field.name)) for field in self._unique_fields()]
         for field, given in unique:
             edits = ((self._before[uuid][field.name], new) for uuid, new in given.items())
             # A key that changes only its case still joins.
@@ -179,10 +201,10 @@ class Commit:
             self._connection.execute(statement.values(version=table.c.version + 1), batch)
 
     def _delete(self) -> None:
-        records = self._change.records
+        records = self.change.records
         which = f'"{records[0].title}"' if len(records) == 1 else f"one of these {self._visible.noun(2)}"
         for field in self._unique_fields():
-            keys = _column(self._before, field.name).values()
+            keys = column(self._before, field.name).values()
             self._integrity.check_unreferred(field, keys, f"delete {which}", self._uuids)
         self._connection.execute(self._storage.table.delete().where(self._reachable()))
 
@@ -200,7 +222,7 @@ class Commit:
         return message
 
 
-def _column(records: Mapping[str, Record], field: str) -> dict[str, Any]:
+def column(records: Mapping[str, Record], field: str) -> dict[str, Any]:
     """The field's value by uuid, for the records that have the field."""
     return {uuid: values[field] for uuid, values in records.items() if field in values}
 

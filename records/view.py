@@ -1,7 +1,7 @@
 """Reading records, as one principal."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.orm import Session
 
 from models.journal import JournalEntry, JournalRecord
-from records import indexing
+from records import indexing, journal
 from records.analysis.results import Compiled, Outline
 from records.analysis.statements import Row, Statement, scope_of, sketch
 from records.commit import starting_values
@@ -168,6 +168,17 @@ class View:
         entries = select(JournalEntry.id).filter_by(user_id=self.principal.user_id, operation="create")
         with self._transaction() as session:
             return session.scalar(entries.join(JournalRecord).filter_by(record_uuid=uuid).limit(1)) is not None
+
+    def standings(self, change_ids: Collection[str]) -> dict[str, journal.Standing]:
+        """Whether each of these changes has been undone, and whether this user may reverse that or it."""
+        if not change_ids:
+            return {}
+        with self._transaction() as session:
+            return journal.standings(session, self._guard, change_ids)
+
+    def latest_change(self, conversation_id: str) -> str:
+        with self._transaction() as session:
+            return journal.latest_change(session, self._guard, conversation_id)
 
     def reach(self) -> dict[str, Any]:
         """What can be read through this view, as JSON for `covers` to compare with later."""

@@ -90,18 +90,34 @@ def _rounded(field: Field, value: Decimal) -> Decimal:
 def describe_change(view: View, change: Change) -> str:
     """Such as: Update ticket "Printer jam": status open → closed."""
     entity, records = view.entity(change.entity), change.records
-    which = f'{entity.noun()} "{records[0].title}"' if len(records) == 1 else entity.counted(len(records))
-    words = f"{change.operation.capitalize()} {which}{f' where {change.where}' if change.where else ''}"
+    verb = f"Undo: {change.verb}" if change.undoes else change.verb.capitalize()
+    words = f"{verb} {_which(entity, change)}{f' where {change.where}' if change.where else ''}"
     if change.operation != "update":
         return words
     edits = []
-    for name in dict.fromkeys(name for record in records for name in record.after):
+    for name in change.fields:
         path = view.path(entity.name, name)
-        values = [record.after[name] for record in records if name in record.after]
-        new = named(view, path, values[0]) if values.count(values[0]) == len(values) else "a new value for each"
+        new = named(view, path, *value) if (value := common_value(change, name)) else "a new value for each"
         old = f" {named(view, path, records[0].before[name])}" if len(records) == 1 else ""
         edits.append(f"{path_label(path)}{old} → {new}")
     return f"{words}: {', '.join(edits)}"
+
+
+def describe_receipt(view: View, change: Change) -> str:
+    """Such as: Updated ticket "Printer jam"."""
+    verb = f"Undone: {change.verb}" if change.undoes else change.verb.capitalize()
+    return f"{verb}d {_which(view.entity(change.entity), change)}"
+
+
+def common_value(change: Change, name: str) -> list[Any]:
+    """The one value that the change gives the field; empty where it gives several."""
+    values = [record.after[name] for record in change.records if name in record.after]
+    return values[:1] if values.count(values[0]) == len(values) else []
+
+
+def _which(entity: Entity, change: Change) -> str:
+    records = change.records
+    return f'{entity.noun()} "{records[0].title}"' if len(records) == 1 else entity.counted(len(records))
 
 
 def day_in_words(day: date) -> str:

@@ -1,6 +1,6 @@
 """Works out the `Change` that a request means, and applies it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -9,10 +9,9 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from models import jsontext
 from records.analysis.statements import scope_of
-from records.change import MAX_RECORDS, Change, Origin, Receipt, RecordChange
-from records.commit import Commit
+from records.change import MAX_RECORDS, Change, Origin, Receipt, RecordChange, differs
+from records.commit import Commit, stored_records
 from records.dialects import number_limits, time_limit
 from records.errors import InvalidError, LimitError, NotFoundError, listed
 from records.policy import Shape
@@ -20,6 +19,7 @@ from records.query import Condition, Filter
 from records.rows import Guard, decode
 from records.schema import Entity, Field, Record
 from records.storage import record_uuids
+from records.undo import Reversal
 from records.values import EXACT, coerce, number
 from records.view import View, missing
 
@@ -62,7 +62,7 @@ class Writer:
         changes = []
         for record, version in self._matching(entity, which, ("uuid", *entity.title_fields, *writable)):
             values = fixed | {f.name: self._adjusted(f, record[f.name], writable[f.name]) for f in relative}
-            after = {name: values[name] for name in writable if _differs(record[name], values[name])}
+            after = {name: values[name] for name in writable if differs(record[name], values[name])}
             if after:
                 before = {name: record[name] for name in after}
                 changes.append(RecordChange(record["uuid"], entity.title(record), version, before, after))
@@ -78,16 +78,37 @@ class Writer:
         )
         return Change(entity.name, "delete", tuple(changes))
 
+    def plan_undo(self, change_id: str) -> Change:
+        """The inverse of one of the caller's own changes, none of whose records may have changed since."""
+        return Reversal(self._session, self._guard, change_id).change
+
+    def undo(self, change_id: str, origin: Origin) -> Receipt:
+        return self._apply(Reversal(self._session, self._guard, change_id), origin)
+
+    def versions(self, entity_name: str, uuids: Collection[str]) -> dict[str, int]:
+        """Of those of the records that are within reach."""
+        storage = self._guard.catalog.storage(self._guard.entity(entity_name, "read").name)
+        found = stored_records(self._session.connection(), self._guard, storage, uuids)
+        return {uuid: stored.version for uuid, stored in found.items()}
+
     def rehearse(self, change: Change) -> None:
         """Raises whatever `apply` would, and writes nothing."""
         with self._for_nothing():
-            Commit(self._session, self._guard, change).write()
+            self._commit(change).write()
 
     def apply(self, change: Change, origin: Origin) -> Receipt:
+        return self._apply(self._commit(change), origin)
+
+    def _apply(self, commit: Commit, origin: Origin) -> Receipt:
         with self._session.begin_nested():
-            commit = Commit(self._session, self._guard, change)
             commit.write()
             return commit.journal(origin)
+
+    def _commit(self, change: Change) -> Commit:
+        """An undo's values come from the journal, since a `Change` holds no hidden ones."""
+        if change.undoes:
+            return Reversal(self._session, self._guard, change.undoes)
+        return Commit(self._session, self._guard, change)
 
     @contextmanager
     def _for_nothing(self) -> Iterator[Session]:
@@ -131,11 +152,6 @@ class Writer:
 def _writable(entity: Entity, given: Mapping[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
     ignored = tuple(name for name in given if entity.field(name).read_only)
     return {name: value for name, value in given.items() if name not in ignored}, ignored
-
-
-def _differs(before: Any, after: Any) -> bool:
-    # Python holds true equal to 1, and the two instants of a repeated hour equal to each other.
-    return bool(before != after) or jsontext.dumps(before) != jsontext.dumps(after)
 
 
 def _check_size(count: int) -> None:

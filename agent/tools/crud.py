@@ -1,14 +1,14 @@
 """The five tools of an entity, as thin spellings of `Query` and `Change`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from agent.messages import Arguments, Result
 from agent.tools import descriptions
 from agent.tools.suggestions import suggested
-from agent.tools.tool import ReadTool, Tool, WriteTool
+from agent.tools.tool import ReadTool, Tool, WriteTool, refuse_others
 from records.change import Change
-from records.errors import InvalidError, quoted
+from records.errors import InvalidError
 from records.policy import Shape
 from records.query import Condition, Filter, all_of
 from records.query_json import read_filter, read_query
@@ -52,7 +52,7 @@ def _search(tool: ReadTool, view: View, arguments: Arguments) -> Result:
 
 
 def _get(tool: ReadTool, view: View, arguments: Arguments) -> Result:
-    _refuse_others(arguments.keys() - {"uuid"}, "uuid")
+    refuse_others(arguments.keys() - {"uuid"}, "uuid")
     return tool.succeeded([view.get(tool.entity.name, _uuid(arguments))], 1)
 
 
@@ -68,7 +68,7 @@ def _update(entity: Entity, writer: Writer, arguments: Arguments, only: Filter |
 
 def _delete(entity: Entity, writer: Writer, arguments: Arguments, only: Filter | None) -> Change:
     target, rest = split_target(entity, arguments)
-    _refuse_others(rest.keys(), "uuid or filters")
+    refuse_others(rest.keys(), "uuid or filters")
     which = _which(entity, target)
     return _worded(writer.plan_delete(entity.name, all_of(which, only)), writer.view, target, which)
 
@@ -90,8 +90,3 @@ def _uuid(arguments: Arguments) -> str:
     if not isinstance(uuid, str) or not uuid:
         raise InvalidError('"uuid" is required: the text that a search returns in that field.')
     return uuid
-
-
-def _refuse_others(others: Collection[str], taken: str) -> None:
-    if others:
-        raise InvalidError(f"This tool has no argument {quoted(min(others))}. It takes {taken}.")

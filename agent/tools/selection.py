@@ -8,6 +8,7 @@ from agent.messages import AssistantMessage, Message, UserMessage
 from agent.tools.shared import SHARED, SharedTool
 from agent.tools.tool import Tool
 from agent.tools.toolbox import Toolbox
+from agent.tools.undo import UndoTool, may_write
 from records.view import View
 
 # Common fields such as "status" point at most entities, so only the best few count.
@@ -15,8 +16,11 @@ MOST_IMPLIED = 3
 MOST_MESSAGES_READ = 10
 
 
-def offered_tools(tools: Toolbox, view: View, messages: Sequence[Message], most: int) -> list[Tool | SharedTool]:
-    shared = SHARED.values() if view.readable else ()
+def offered_tools(
+    tools: Toolbox, view: View, messages: Sequence[Message], most: int
+) -> list[Tool | SharedTool | UndoTool]:
+    shared: list[SharedTool | UndoTool] = [*SHARED.values()] if view.readable else []
+    shared += [UndoTool()] * may_write(view.shape)
     return [*_of_entities(tools, view, messages, most - len(shared)), *shared]
 
 

@@ -1,14 +1,16 @@
 """A tool is data: a name, a description, a schema of its arguments, and a function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
 from agent.messages import Arguments, Result
 from records.change import Change, Receipt
+from records.errors import InvalidError, quoted
 from records.query import MAX_LIMIT, Filter
 from records.schema import Entity, Record
 from records.view import View
+from records.wording import describe_receipt
 from records.writer import Writer
 
 
@@ -21,13 +23,10 @@ class _Described:
     entity: Entity
 
     def succeeded(self, items: list[Record], total: int) -> Result:
-        return {"success": True, **self._about(), "items": items, "count": len(items), "total": total}
+        return _success(self.operation, self.entity, items, total)
 
     def failed(self, error: str) -> Result:
-        return failure(error) | self._about()
-
-    def _about(self) -> Result:
-        return {"operation": self.operation, "schema": self.entity.type}
+        return failure(error) | {"operation": self.operation, "schema": self.entity.type}
 
 
 @dataclass(frozen=True)
@@ -37,21 +36,39 @@ class ReadTool(_Described):
 
 @dataclass(frozen=True)
 class WriteTool(_Described):
-    """`plan` writes nothing. Its last argument, if not None, narrows the records that it may touch."""
-
     plan: Callable[[Entity, Writer, Arguments, Filter | None], Change]
 
     @property
     def is_gated(self) -> bool:
         return self.operation != "create"
 
-    def written(self, receipt: Receipt) -> Result:
-        """`total` is the number of records changed."""
-        result = self.succeeded(receipt.items[:MAX_LIMIT], len(receipt.items))
-        return result | {"change_id": receipt.change_id, "ignored_fields": list(receipt.change.ignored_fields)}
+    def change(self, writer: Writer, arguments: Arguments, only: Filter | None = None) -> Change:
+        """Writes nothing. `only` narrows the records that it may touch."""
+        return self.plan(self.entity, writer, arguments, only)
 
 
 Tool = ReadTool | WriteTool
+
+
+def written(view: View, receipt: Receipt) -> Result:
+    """`total` is the number of records changed. An undo has the operation that it took: a delete, for a create."""
+    change, items = receipt.change, receipt.items
+    result = _success(change.operation, view.entity(change.entity), items[:MAX_LIMIT], len(items)) | {
+        "change_id": receipt.change_id,
+        "summary": describe_receipt(view, change),
+        "ignored_fields": list(change.ignored_fields),
+    }
+    return result | ({"undone_change_id": change.undoes, "entity": change.entity} if change.undoes else {})
+
+
+def refuse_others(others: Collection[str], taken: str) -> None:
+    if others:
+        raise InvalidError(f"This tool has no argument {quoted(min(others))}. It takes {taken}.")
+
+
+def _success(operation: str, entity: Entity, items: list[Record], total: int) -> Result:
+    about = {"operation": operation, "schema": entity.type}
+    return {"success": True, **about, "items": items, "count": len(items), "total": total}
 
 
 def failure(error: str) -> Result:

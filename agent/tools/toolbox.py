@@ -5,7 +5,8 @@ from weakref import WeakKeyDictionary
 
 from agent.messages import Arguments, Result
 from agent.tools.crud import split_target, tools_for
-from agent.tools.tool import ReadTool, Tool, WriteTool
+from agent.tools.tool import ReadTool, Tool, WriteTool, written
+from agent.tools.undo import UNDO, UndoTool
 from records.change import Origin
 from records.errors import RefusedError
 from records.policy import Shape
@@ -26,6 +27,11 @@ def toolbox(shape: Shape) -> Toolbox:
     return tools
 
 
+def tool_in(session_id: str, shape: Shape, name: str) -> Tool | UndoTool | None:
+    """As a turn of that conversation finds it."""
+    return UndoTool(session_id) if name == UNDO else toolbox(shape).get(name)
+
+
 def read(tool: ReadTool, view: View, arguments: Arguments) -> Result:
     try:
         return tool.run(tool, view, arguments)
@@ -33,10 +39,12 @@ def read(tool: ReadTool, view: View, arguments: Arguments) -> Result:
         return tool.failed(str(error))
 
 
-def write_at_once(tool: WriteTool, writer: Writer, arguments: Arguments, origin: Origin) -> Result:
+def write_at_once(tool: WriteTool | UndoTool, writer: Writer, arguments: Arguments, origin: Origin) -> Result:
+    if isinstance(tool, UndoTool):
+        return tool.failed("An undo needs approval, so ask in a chat, or POST /ai/v1/changes/{change_id}/undo.")
     if tool.is_gated and "filters" in split_target(tool.entity, arguments)[0]:
         return tool.failed("Changing records by filters needs approval, so ask in a chat. Here, give a uuid.")
     try:
-        return tool.written(writer.apply(tool.plan(tool.entity, writer, arguments, None), origin))
+        return written(writer.view, writer.apply(tool.change(writer, arguments), origin))
     except RefusedError as error:
         return tool.failed(str(error))

@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 from sqlalchemy.schema import DropIndex
 
 from records.change import Origin
-from records.commit import journal_entry, stamps
+from records.commit import stamps
 from records.dialects import is_sqlite
 from records.errors import ConflictError
 from records.indexing import drop_built
+from records.journal import journal_entry
 from records.loading.checks import Checks, Dangling
 from records.loading.differences import Differences, Overwritten
 from records.loading.matching import Assignments, Matching

@@ -1,0 +1,43 @@
+"""An answer to a gate holds for the rest of its turn: a provider that proposes the same again gets no second card."""
+
+from collections.abc import Iterable, Sequence
+
+from agent.gates import Gate, as_stored
+from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCall, ToolMessage
+from records.change import Change
+
+
+def already_answered(gates: Iterable[Gate], messages: Sequence[Message], call: ToolCall, change: Change) -> str:
+    """Why the change is not to be shown again, if it is not. `gates` and `messages` are the turn's own."""
+    proposed = {c.id: c.arguments for each in messages if isinstance(each, AssistantMessage) for c in each.calls}
+    results = {each.call_id: each.result for each in messages if isinstance(each, ToolMessage)}
+    for gate in gates:
+        if (gate.change.entity, gate.change.operation) != (change.entity, change.operation):
+            continue
+        result = results.get(gate.call.id, {})
+        if gate.status == "rejected" and _repeats_rejected(as_stored(change), gate.change, result):
+            return "The user has just rejected this change. Do not propose it again."
+        if gate.status != "approved" or change.undoes or gate.change.undoes:
+            continue
+        if _overrules_edits(change, gate.change, proposed.get(gate.call.id, {}), result):
+            return "The user edited this change before approving it, and their values stand. Do not propose it again."
+        if call.arguments == result.get("edited_by_user", gate.call.arguments):
+            return "This very change has just been made. Do not propose it again."
+    return ""
+
+
+def _repeats_rejected(change: Change, rejected: Change, result: Result) -> bool:
+    """A note may have asked for a part of it."""
+    again, before = ({each.uuid: each.after for each in side.records} for side in (change, rejected))
+    return again == before if "user_note" in result else again.items() <= before.items()
+
+
+def _overrules_edits(change: Change, applied: Change, proposed: Arguments, result: Result) -> bool:
+    edits = result.get("edited_by_user", proposed)
+    edited = {
+        name
+        for name in (*proposed, *edits)
+        if (name in edits, edits.get(name)) != (name in proposed, proposed.get(name))
+    }
+    uuids = {each.uuid for each in applied.records}
+    return any(each.uuid in uuids and not edited.isdisjoint(each.after) for each in change.records)

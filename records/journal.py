@@ -1,0 +1,119 @@
+"""Adding to the journal, and reading what has become of its changes."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from models.journal import JournalEntry
+from records.change import INVERSE, Origin
+from records.errors import InvalidError
+from records.rows import Guard
+from records.schema import Entity
+from records.storage import Storage
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`chain` is a change's id, then that of its undo, of the undo of that, and so on."""
+
+    chain: tuple[str, ...]
+    # Whether the last of them is the reader's own, and today's policy allows its inverse.
+    may_reverse: bool
+
+    @property
+    def is_undone(self) -> bool:
+        return len(self.chain) % 2 == 0
+
+
+def journal_entry(
+    session: Session,
+    guard: Guard,
+    storage: Storage,
+    operation: str,
+    record_count: int,
+    origin: Origin,
+    *,
+    undoes: str | None = None,
+    details: dict[str, Any] | None = None,
+) -> JournalEntry:
+    entry = JournalEntry(
+        tenant_id=guard.principal.tenant.id,
+        user_id=guard.principal.user_id,
+        schema_id=storage.schema_id,
+        operation=operation,
+        record_count=record_count,
+        channel=origin.channel,
+        request=origin.request,
+        conversation_id=origin.conversation_id,
+        undoes=undoes,
+        details=details,
+        created_at=guard.now,
+    )
+    session.add(entry)
+    session.flush()
+    return entry
+
+
+def chosen_fields(entry: JournalEntry, written: Iterable[str]) -> list[str]:
+    """Of the fields that an update wrote to a record, all but Steward's own stamp."""
+    return [name for name in written if name != "updated_at" or name in _fields_set(entry)]
+
+
+def entity_of(guard: Guard, entry: JournalEntry) -> Entity | None:
+    """None where the reader may not read it today, or it has been deleted."""
+    entity = guard.shape.entities.get(guard.catalog.names.get(entry.schema_id, ""))
+    return entity if entity and "read" in entity.operations else None
+
+
+def may_set(entity: Entity, names: Iterable[str]) -> bool:
+    return all(name in entity.fields and not entity.fields[name].read_only for name in names)
+
+
+def standings(session: Session, guard: Guard, change_ids: Collection[str]) -> dict[str, Standing]:
+    """For those of the ids that are changes in the reader's tenant."""
+    entries = sa.select(JournalEntry).filter_by(tenant_id=guard.principal.tenant.id)
+    chains = {entry.uuid: [entry] for entry in session.scalars(entries.where(JournalEntry.uuid.in_(change_ids)))}
+    undone_by: dict[str | None, JournalEntry] = {}
+    ends = list(chains)
+    while ends:
+        undos = session.scalars(entries.where(JournalEntry.undoes.in_(ends))).all()
+        undone_by |= {entry.undoes: entry for entry in undos}
+        ends = [entry.uuid for entry in undos]
+    for chain in chains.values():
+        while chain[-1].uuid in undone_by:
+            chain.append(undone_by[chain[-1].uuid])
+    return {
+        change_id: Standing(tuple(entry.uuid for entry in chain), _may_reverse(guard, chain[-1]))
+        for change_id, chain in chains.items()
+    }
+
+
+def latest_change(session: Session, guard: Guard, conversation_id: str) -> str:
+    """The conversation's latest change that stands, so that each "undo" goes one further back."""
+    own = sa.select(JournalEntry.uuid).filter_by(
+        conversation_id=conversation_id, user_id=guard.principal.user_id, undoes=None
+    )
+    batches = session.scalars(own.order_by(JournalEntry.id.desc())).partitions(50)
+    reason = "This conversation has not changed anything"
+    for batch in list(batches):
+        reason = "Every change of this conversation has been undone already"
+        found = standings(session, guard, batch)
+        for change_id in batch:
+            if not found[change_id].is_undone:
+                return found[change_id].chain[-1]
+    raise InvalidError(f"{reason}, so there is nothing to undo.")
+
+
+def _may_reverse(guard: Guard, entry: JournalEntry) -> bool:
+    entity = entity_of(guard, entry)
+    if entity is None or entry.user_id != guard.principal.user_id:
+        return False
+    return INVERSE.get(entry.operation) in entity.operations and may_set(entity, _fields_set(entry))
+
+
+def _fields_set(entry: JournalEntry) -> list[str]:
+    names: list[str] = (entry.details or {}).get("set", [])
+    return names
