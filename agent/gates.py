@@ -9,11 +9,13 @@ import msgspec
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from agent.conversations import WITHHELD, own_conversation
 from agent.messages import ToolCall
 from models import jsontext
 from models.conversations import StoredGate
 from records.change import Change
-from records.errors import NotFoundError, quoted
+from records.errors import DeniedError, NotFoundError, quoted
+from records.view import View
 
 LIFETIME = timedelta(minutes=5)
 
@@ -84,6 +86,15 @@ def find_gate(session: Session, session_id: str, gate_id: str, now: datetime) ->
     if row is None:
         raise NotFoundError(f"This session has no gate {quoted(gate_id)}.")
     return _gate(row, now)
+
+
+def own_gate(session: Session, view: View, session_id: str, gate_id: str) -> Gate:
+    """For showing what it holds, which is withheld once the user's access has narrowed."""
+    conversation = own_conversation(session, view.principal, session_id)
+    gate = find_gate(session, session_id, gate_id, view.now)
+    if gate.message_id <= conversation.withheld_through or not view.covers(conversation.reach):
+        raise DeniedError(WITHHELD)
+    return gate
 
 
 def gates_since(session: Session, session_id: str, message_id: int, now: datetime) -> list[Gate]:

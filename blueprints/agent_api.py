@@ -13,7 +13,7 @@ from agent.runner import DEFAULT_ITERATIONS, LONGEST_MESSAGE, Question
 from agent.tools.tool import ReadTool, Tool, written
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.wire import Reply, event_json
-from blueprints.exchange import Body, Identifier, correlation_id, download, event_stream, json_response, read_body
+from blueprints.exchange import Body, Identifier, Note, correlation_id, download, event_stream, json_response, read_body
 from blueprints.identity import principal, view
 from blueprints.services import services
 from models import jsontext
@@ -40,7 +40,7 @@ class Confirm(Body):
     gate_id: Identifier
     approved: StrictBool
     modified_arguments: dict[str, Any] | None = None
-    user_message: Annotated[str, Field(max_length=LONGEST_MESSAGE)] | None = None
+    user_message: Note = ""
 
 
 class Invoke(Body):
@@ -77,8 +77,7 @@ def chat() -> Response:
 @blueprint.post("/loop/confirm")
 def confirm() -> Response:
     body = read_body(Confirm)
-    note = (body.user_message or "").strip()
-    answer = Answer(body.session_id, body.gate_id, body.approved, body.modified_arguments, note)
+    answer = Answer(body.session_id, body.gate_id, body.approved, body.modified_arguments, body.user_message)
     events = services().runner.confirm(principal(), answer, correlation_id())
     return json_response(Reply.of(events).resumed_body(correlation_id()))
 

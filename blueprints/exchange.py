@@ -11,13 +11,15 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from agent.events import Event, Failed, Heartbeat
 from agent.failures import explain
-from agent.runner import Events
+from agent.runner import LONGEST_MESSAGE, Events
 from models import jsontext
 from records.errors import InvalidError, problems
 
 MAX_BODY_BYTES = 1024 * 1024
 
 Identifier = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+# Sent with an answer to a gate.
+Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_MESSAGE, pattern=r"^[^\x00]*$")]
 
 
 class Body(BaseModel):

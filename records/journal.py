@@ -22,6 +22,8 @@ class Standing:
     chain: tuple[str, ...]
     # Whether the last of them is the reader's own, and today's policy allows its inverse.
     may_reverse: bool
+    # Whether the change itself took one back, so that to reverse it is to redo that.
+    is_undo: bool
 
     @property
     def is_undone(self) -> bool:
@@ -82,13 +84,20 @@ def standings(session: Session, guard: Guard, change_ids: Collection[str]) -> di
         undos = session.scalars(entries.where(JournalEntry.undoes.in_(ends))).all()
         undone_by |= {entry.undoes: entry for entry in undos}
         ends = [entry.uuid for entry in undos]
-    for chain in chains.values():
+    found = {}
+    for change_id, chain in chains.items():
         while chain[-1].uuid in undone_by:
             chain.append(undone_by[chain[-1].uuid])
-    return {
-        change_id: Standing(tuple(entry.uuid for entry in chain), _may_reverse(guard, chain[-1]))
-        for change_id, chain in chains.items()
-    }
+        is_undo = len(_reversed_by(session, chain[0])) % 2 == 1
+        found[change_id] = Standing(tuple(entry.uuid for entry in chain), _may_reverse(guard, chain[-1]), is_undo)
+    return found
+
+
+def related_standings(session: Session, guard: Guard, change_id: str) -> dict[str, Standing]:
+    """Of the change, those that it reversed and those that reversed it."""
+    entry = session.scalars(sa.select(JournalEntry).filter_by(uuid=change_id)).one()
+    chain = standings(session, guard, [change_id])[change_id].chain
+    return standings(session, guard, [*_reversed_by(session, entry), *chain])
 
 
 def latest_change(session: Session, guard: Guard, conversation_id: str) -> str:
@@ -105,6 +114,15 @@ def latest_change(session: Session, guard: Guard, conversation_id: str) -> str:
             if not found[change_id].is_undone:
                 return found[change_id].chain[-1]
     raise InvalidError(f"{reason}, so there is nothing to undo.")
+
+
+def _reversed_by(session: Session, entry: JournalEntry) -> list[str]:
+    """The change that the entry undid, the one that this undid, and so on."""
+    earlier, change_id = [], entry.undoes
+    while change_id:
+        earlier.append(change_id)
+        change_id = session.scalar(sa.select(JournalEntry.undoes).filter_by(uuid=change_id))
+    return earlier
 
 
 def _may_reverse(guard: Guard, entry: JournalEntry) -> bool:

@@ -176,6 +176,10 @@ class View:
         with self._transaction() as session:
             return journal.standings(session, self._guard, change_ids)
 
+    def related_standings(self, change_id: str) -> dict[str, journal.Standing]:
+        with self._transaction() as session:
+            return journal.related_standings(session, self._guard, change_id)
+
     def latest_change(self, conversation_id: str) -> str:
         with self._transaction() as session:
             return journal.latest_change(session, self._guard, conversation_id)

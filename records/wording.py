@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from models import jsontext
-from records.change import Change
+from records.change import Change, Receipt
 from records.errors import InvalidError
 from records.names import in_sentence, snake_case
 from records.schema import Entity, Field, Path
@@ -91,7 +91,8 @@ def describe_change(view: View, change: Change) -> str:
     """Such as: Update ticket "Printer jam": status open → closed."""
     entity, records = view.entity(change.entity), change.records
     verb = f"Undo: {change.verb}" if change.undoes else change.verb.capitalize()
-    words = f"{verb} {_which(entity, change)}{f' where {change.where}' if change.where else ''}"
+    words = f"{verb} {_which(entity, records[0].title, len(records))}"
+    words += f" where {change.where}" * bool(change.where)
     if change.operation != "update":
         return words
     edits = []
@@ -103,10 +104,11 @@ def describe_change(view: View, change: Change) -> str:
     return f"{words}: {', '.join(edits)}"
 
 
-def describe_receipt(view: View, change: Change) -> str:
-    """Such as: Updated ticket "Printer jam"."""
+def describe_receipt(view: View, receipt: Receipt) -> str:
+    """Such as: Updated ticket "Printer jam". A record goes by the title that it has now."""
+    change, entity = receipt.change, view.entity(receipt.change.entity)
     verb = f"Undone: {change.verb}" if change.undoes else change.verb.capitalize()
-    return f"{verb}d {_which(view.entity(change.entity), change)}"
+    return f"{verb}d {_which(entity, entity.title(receipt.items[0]), len(receipt.items))}"
 
 
 def common_value(change: Change, name: str) -> list[Any]:
@@ -115,9 +117,8 @@ def common_value(change: Change, name: str) -> list[Any]:
     return values[:1] if values.count(values[0]) == len(values) else []
 
 
-def _which(entity: Entity, change: Change) -> str:
-    records = change.records
-    return f'{entity.noun()} "{records[0].title}"' if len(records) == 1 else entity.counted(len(records))
+def _which(entity: Entity, title: str, count: int) -> str:
+    return f'{entity.noun()} "{title}"' if count == 1 else entity.counted(count)
 
 
 def day_in_words(day: date) -> str:

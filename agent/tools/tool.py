@@ -55,7 +55,7 @@ def written(view: View, receipt: Receipt) -> Result:
     change, items = receipt.change, receipt.items
     result = _success(change.operation, view.entity(change.entity), items[:MAX_LIMIT], len(items)) | {
         "change_id": receipt.change_id,
-        "summary": describe_receipt(view, change),
+        "summary": describe_receipt(view, receipt),
         "ignored_fields": list(change.ignored_fields),
     }
     return result | ({"undone_change_id": change.undoes, "entity": change.entity} if change.undoes else {})

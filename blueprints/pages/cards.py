@@ -1,22 +1,25 @@
 """What a gate's card shows, worked out from its `Change` alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
-from records.change import Change
+from records.change import Change, RecordChange
 from records.errors import RefusedError
 from records.grid import grid
 from records.query import Query
 from records.schema import Entity
 from records.view import View
+from records.wording import common_value, named
 
-PREVIEWED_RECORDS = 5
+PAGE_SIZE = 25
 
 _COLUMNS_OF_MANY = 4
 
 
 @dataclass(frozen=True)
 class Edit:
-    """One field of one record, in words. `new` is None where the record is to be deleted."""
+    """One field of one record, in words. `new` is None where the whole record goes or comes back."""
 
     old: str
     new: str | None
@@ -31,28 +34,46 @@ class Preview:
 
 
 @dataclass(frozen=True)
+class Setting:
+    """What a change to several pages of records does to one field. `value` is None where it differs among them."""
+
+    label: str
+    value: str | None
+    count: int
+
+
+@dataclass(frozen=True)
 class Card:
     entity: Entity
     labels: list[str]
-    # Only the first few.
+    # Those of one page.
     records: list[Preview]
+    page: int
+    last_page: int
+    # No one should approve a value that they were not shown, and the first page may lack one.
+    settings: list[Setting]
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * PAGE_SIZE
 
 
-def card(view: View, change: Change) -> Card | None:
+def card(view: View, change: Change, page: int = 1) -> Card | None:
     """None where an old change no longer fits today's schema."""
+    last_page = ceil(len(change.records) / PAGE_SIZE)
+    page = min(page, last_page)
+    shown = change.records[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    is_update = change.operation == "update"
     try:
-        return (_deletion if change.operation == "delete" else _update)(view, change)
+        labels, previews = (_differences if is_update else _wholes)(view, change, shown)
+        settings = _settings(view, change, labels) if is_update and last_page > 1 else []
+        return Card(view.entity(change.entity), labels, previews, page, last_page, settings)
     except RefusedError:
         return None
 
 
-def _update(view: View, change: Change) -> Card:
-    fields = tuple(dict.fromkeys(name for record in change.records for name in record.after))
-    shown = list(change.records[:PREVIEWED_RECORDS])
-    # The first records may hold a new value already, and no one should approve a value that they were not shown.
-    for name in fields:
-        if not any(name in record.after for record in shown):
-            shown.append(next(record for record in change.records if name in record.after))
+def _differences(view: View, change: Change, shown: Sequence[RecordChange]) -> tuple[list[str], list[Preview]]:
+    fields = tuple(change.fields)
     laid_out = grid(view, Query(change.entity, select=fields), [side for r in shown for side in (r.before, r.after)])
     previews = []
     for record, old, new in zip(shown, laid_out.rows[::2], laid_out.rows[1::2], strict=True):
@@ -60,13 +81,12 @@ def _update(view: View, change: Change) -> Card:
         previews.append(
             Preview(record.title, [Edit(*sides) if name in record.after else None for name, *sides in cells])
         )
-    return Card(laid_out.entity, [column.label for column in laid_out.columns], previews)
+    return [column.label for column in laid_out.columns], previews
 
 
-def _deletion(view: View, change: Change) -> Card:
-    shown = change.records[:PREVIEWED_RECORDS]
-    most_columns = _COLUMNS_OF_MANY if len(shown) > 1 else None
-    laid_out = grid(view, Query(change.entity), [record.before for record in shown], most_columns)
+def _wholes(view: View, change: Change, shown: Sequence[RecordChange]) -> tuple[list[str], list[Preview]]:
+    most_columns = _COLUMNS_OF_MANY if len(change.records) > 1 else None
+    laid_out = grid(view, Query(change.entity), [record.before or record.after for record in shown], most_columns)
     kept = [
         index
         for index, column in enumerate(laid_out.columns)
@@ -76,4 +96,13 @@ def _deletion(view: View, change: Change) -> Card:
         Preview(record.title, [Edit(row.cells[index], None) for index in kept])
         for record, row in zip(shown, laid_out.rows, strict=True)
     ]
-    return Card(laid_out.entity, [laid_out.columns[index].label for index in kept], previews)
+    return [laid_out.columns[index].label for index in kept], previews
+
+
+def _settings(view: View, change: Change, labels: Sequence[str]) -> list[Setting]:
+    settings = []
+    for name, label in zip(change.fields, labels, strict=True):
+        value = common_value(change, name)
+        words = named(view, view.path(change.entity, name), *value) if value else None
+        settings.append(Setting(label, words, sum(name in record.after for record in change.records)))
+    return settings

@@ -4,14 +4,16 @@ from flask import Blueprint, Response, current_app, render_template, request
 
 from agent.approval import Answer
 from agent.conversations import find_conversation, latest_conversation, own_conversation
-from agent.gates import Gate, find_gate
+from agent.gates import Gate, find_gate, own_gate
+from agent.messages import Arguments
 from agent.planner.examples import example_questions
 from agent.replay import Replay, replay
 from agent.runner import Question
 from agent.tools.display import size_in_words
 from blueprints import identity
-from blueprints.exchange import Body, Identifier, correlation_id, event_stream
-from blueprints.pages import result_actions
+from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
+from blueprints.pages import card_actions, result_actions
+from blueprints.pages.card_edits import edited_arguments
 from blueprints.pages.forms import read_form
 from blueprints.pages.live import LiveTurn
 from blueprints.pages.results import fingerprint
@@ -30,6 +32,7 @@ _PUT_AWAY = "steward_put_away"
 
 blueprint = Blueprint("chat", __name__)
 blueprint.register_blueprint(result_actions.blueprint)
+blueprint.register_blueprint(card_actions.blueprint)
 blueprint.add_app_template_filter(fingerprint)
 blueprint.add_app_template_filter(size_in_words, "file_size")
 blueprint.add_app_template_filter(jsontext.dumps, "exact_json")
@@ -48,11 +51,15 @@ class Message(InConversation):
     # From a button, which is sent in place of what is typed.
     suggestion: str = ""
     waiting_gate: Identifier | None = None
+    # An expired gate, from its own button.
+    again: Identifier | None = None
 
 
 class Decision(InConversation):
     gate_id: Identifier
     approved: bool
+    edited: bool = False
+    note: Note = ""
 
 
 @blueprint.get("/assistant")
@@ -89,7 +96,8 @@ def new_conversation() -> Response:
 def send() -> Response:
     view, form = identity.view(), read_form(Message)
     live = LiveTurn(services().runner, _transcript(view), _waiting_gate(view, form))
-    question = Question(form.suggestion or form.message, CHANNEL, form.session_id)
+    text = "Propose that again" if form.again else form.suggestion or form.message
+    question = Question(text, CHANNEL, form.session_id, again=form.again)
     return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
 
 
@@ -97,7 +105,7 @@ def send() -> Response:
 def decide() -> Response:
     view, form = identity.view(), read_form(Decision)
     live = LiveTurn(services().runner, _transcript(view))
-    answer = Answer(form.session_id, form.gate_id, form.approved)
+    answer = Answer(form.session_id, form.gate_id, form.approved, _edits(view, form), form.note)
     return event_stream(services().runner.confirm(view.principal, answer, correlation_id()), live.render)
 
 
@@ -121,6 +129,14 @@ def _transcript(view: View) -> Transcript:
 
 def _mark(conversation: Conversation) -> str:
     return f"{conversation.id}.{conversation.turn_count}"
+
+
+def _edits(view: View, form: Decision) -> Arguments | None:
+    if not (form.approved and form.edited):
+        return None
+    with services().database.read() as session:
+        gate = own_gate(session, view, form.session_id, form.gate_id)
+    return edited_arguments(view, gate, request.form) if gate.status == "waiting" else None
 
 
 def _waiting_gate(view: View, form: Message) -> Gate | None:

@@ -11,17 +11,13 @@ from urllib.parse import quote
 
 from werkzeug.datastructures import MultiDict
 
-from blueprints.pages.inputs import Input, input_for, picker_for, text_of, typed, value_of
-from blueprints.pages.listing import record_url
+from blueprints.pages.inputs import LONGEST_EDITED_BYTES, Input, control_for, text_of, typed, value_of
 from models import jsontext
 from records.errors import InvalidError, RefusedError
 from records.grid import grid
 from records.query import Query
 from records.schema import Entity, Field, Record
 from records.view import View
-
-# Several such fields, percent-encoded, still fit in one request.
-_LONGEST_EDITED_BYTES = 50_000
 
 
 @dataclass(frozen=True)
@@ -113,13 +109,13 @@ class _Reader:
         # With no digests there is no knowing what was seen, so a value that differs is asked about.
         was = self._given.get(f"was.{name}", f"{_digest(shown)}:")
         is_changed = (name in self._given or f"was.{name}" in self._given) and _digest(sent) != was.partition(":")[0]
-        if field.read_only or len(shown.encode()) > _LONGEST_EDITED_BYTES:
+        if field.read_only or len(shown.encode()) > LONGEST_EDITED_BYTES:
             problem = f"{label} cannot be changed now, so this was not saved: {sent}" * (is_changed and self._is_sent)
             return Entry(field, label, fixed=self._in_words(field, current), problem=problem)
         entry = Entry(
             field,
             label,
-            self._input(name, field, sent if is_changed else shown),
+            control_for(self._view, name, self._entity, field, sent if is_changed else shown),
             was=was if is_changed and self._is_sent else fresh,
             # An imported record may lack a required value, and its other fields can still be edited.
             is_required=field.required and (self._is_new or current is not None),
@@ -147,12 +143,6 @@ class _Reader:
             self.changes[field.name] = value
         theirs, mine = self._in_words(field, self._current[field.name]), self._in_words(field, value)
         return replace(entry, clash=Clash(theirs, mine, now, chosen if chosen in (now, "theirs") else ""))
-
-    def _input(self, name: str, field: Field, text: str) -> Input:
-        if self._entity.reference_in(field.name) is None:
-            return input_for(self._view, name, field, text)
-        source = record_url(self._entity, "choices", path=field.name)
-        return picker_for(self._view, name, self._entity, field, text, source)
 
     def _in_words(self, field: Field, value: Any) -> str:
         return grid(self._view, Query(self._entity.name, select=(field.name,)), [{field.name: value}]).rows[0].cells[0]

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 from werkzeug.datastructures import MultiDict
 
+from blueprints.pages.listing import record_url
 from models import jsontext
 from records.errors import InvalidError, quoted
 from records.schema import Entity, Field
@@ -18,6 +19,9 @@ from records.view import View
 from records.wording import show
 
 Kind = Literal["text", "long", "lines", "json", "number", "date", "datetime-local", "select", "checks", "picker"]
+
+# Several such fields, percent-encoded, still fit in one request.
+LONGEST_EDITED_BYTES = 50_000
 
 _LINE_END = re.compile(r"\r\n?")
 _LONGEST_LINE = 200
@@ -36,6 +40,13 @@ class Input:
     # A picker's: the title of the record that it holds, and where it searches.
     title: str = ""
     source: str = ""
+
+
+def control_for(view: View, name: str, entity: Entity, field: Field, text: str) -> Input:
+    """For setting one of the entity's fields."""
+    if entity.reference_in(field.name) is None:
+        return input_for(view, name, field, text)
+    return picker_for(view, name, entity, field, text, record_url(entity, "choices", path=field.name))
 
 
 def input_for(view: View, name: str, field: Field, text: str = "") -> Input:

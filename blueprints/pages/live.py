@@ -20,6 +20,7 @@ from agent.events import (
 from agent.gates import Gate, GateStatus
 from agent.providers.base import Text, Usage
 from agent.runner import Runner
+from blueprints.pages.cards import card
 from blueprints.pages.prose import prose
 from blueprints.pages.transcript import Transcript
 
@@ -35,6 +36,7 @@ class LiveTurn:
         self._runner = runner
         self._transcript = transcript
         self._macros = transcript.macros
+        self._changes = transcript.changes
         self._superseded = superseded
         self._pieces: list[Text] = []
         self._length = 0
@@ -63,10 +65,18 @@ class LiveTurn:
             case TurnStarted() if self._superseded:
                 status = self._superseded.status
                 yield self._settled(self._superseded, "expired" if status == "waiting" else status)
+            case GateAnswered(gate, taken=True) if gate.status == "approved":
+                # After edits, what was written is not what the card showed.
+                body = self._changes.gate_body(gate, card(self._transcript.view, gate.change))
+                yield _patch(f"#{gate.id}", body + self._changes.gate_outcome(gate, gate.status))
+            case ToolFinished(result={"undone_change_id": undone}):
+                yield self._changes.restated(
+                    self._transcript.session_id, self._transcript.view.related_standings(undone)
+                )
             case GateAnswered():
                 yield self._settled(event.gate, event.gate.status)
                 if not event.taken:
-                    yield _patch("#chat-notice", self._macros.answered_too_late(event.gate))
+                    yield _patch("#chat-notice", self._changes.answered_too_late(event.gate))
                     yield _patch("#chat-progress", self._macros.ended("stale"))
             case Thinking():
                 yield _patch("#chat-progress", self._macros.progress())
@@ -77,7 +87,7 @@ class LiveTurn:
 
     def _settled(self, gate: Gate, status: GateStatus) -> str:
         """Leaves the card's form in place, because htmx ends a stream when its sender leaves the page."""
-        return _patch(f"#{gate.id} > footer", self._macros.gate_outcome(status), "outerHTML")
+        return _patch(f"#{gate.id} > footer", self._changes.gate_outcome(gate, status), "outerHTML")
 
     def _more_text(self, piece: Text) -> str:
         """Between renderings, the newest words are added as they are to the end of the last paragraph."""

@@ -1,10 +1,13 @@
 // The chat component's behaviour. The server renders all that it shows, and htmx carries it.
 
+import { mountCards } from "./cards.js";
+import "./picker.js";
 import { mountResults } from "./results.js";
 
 const part = (name) => document.getElementById(`chat-${name}`);
 const copyOf = (name) => part(name).content.cloneNode(true);
 
+const OWN_BUTTONS = ".result button:not([form]), .receipt button, .pages button";
 const POLL_MS = 1000;
 const LONGEST_ANNOUNCEMENT = 1500;
 
@@ -48,9 +51,10 @@ class Chat {
       this.#loaded = htmx.ajax("POST", "/chat/new", { source: this.#log });
     });
     mountResults(this.#log);
+    mountCards(this.#log, { announce: (words) => (part("announcer").textContent = words), reportChange });
     // Someone at work in a card is not carried off by what is added below it.
     this.#log.addEventListener("click", (event) => {
-      if (event.target.closest(".result button:not([form])")) this.#followsEnd = false;
+      if (event.target.closest(OWN_BUTTONS)) this.#followsEnd = false;
     });
     this.#enter("loading");
   }
@@ -100,8 +104,9 @@ class Chat {
   #begin(event) {
     const { body } = event.detail.ctx.request;
     const isMessage = event.target === part("composer");
-    const typed = isMessage && !body.has("suggestion") ? this.#input.value : "";
-    const text = body.get("suggestion") ?? typed;
+    const pressed = body.has("again") ? "Propose that again" : body.get("suggestion");
+    const typed = isMessage && pressed === null ? this.#input.value : "";
+    const text = pressed ?? typed;
     if (this.#state !== "idle" || (isMessage && !text.trim())) return event.preventDefault();
     part("notice").replaceChildren();
     if (!part("session")) {
@@ -167,8 +172,8 @@ class Chat {
     part("stop").hidden = !stoppable;
     part("send").hidden = stoppable;
     for (const button of [part("send"), part("new"), ...this.#log.querySelectorAll("button")]) {
-      // A result's own buttons start no turn. They wait only while the whole log is being replaced.
-      const waits = button.matches(".result button:not([form])") ? ["loading", "watching"].includes(state) : state !== "idle";
+      // Those that start no turn wait only while the whole log is being replaced.
+      const waits = button.matches(OWN_BUTTONS) ? ["loading", "watching"].includes(state) : state !== "idle";
       // A choice is sent as its number, which means something only as the very next message.
       button.disabled = waits || button.matches(".choices:has(~ .question) button");
     }

@@ -72,7 +72,7 @@ def test_a_rejected_or_superseded_card_changes_nothing(shop, model, tab):
     tab.ask("never mind")
     for _ in ("live", "reloaded"):
         expect(tab.log.locator(".gate footer strong")).to_have_text(["Rejected", "Expired"])
-        expect(tab.log.get_by_role("button")).to_have_count(0)
+        expect(tab.log.get_by_role("button")).to_have_text(["Propose again"])
         tab.reload()
     assert fine(shop) == 5
 

@@ -69,14 +69,18 @@ def test_a_card_names_ignored_fields_and_no_hidden_one(shop, model):
 
 
 def test_a_card_for_many_records_shows_the_count_and_every_new_value(shop, model, chat):
-    shop.admin.create("ticket", *({"subject": f"Bulk {n}", "fine": 1, "status": "closed"} for n in range(7)))
+    shop.admin.create("ticket", *({"subject": f"Bulk {n}", "fine": 1, "status": "closed"} for n in range(27)))
     shop.admin.create("ticket", {"subject": "Bulk last", "fine": 1})
     model.will(call("update_ticket", {"filters": {"fine": 1}, "fine": 2, "status": "closed"}))
     html = chat.send("close them")
-    assert "Update 8 tickets" in words(html)
+    assert "Update 28 tickets where fine is 1 Fine → 2.00 Status → closed in 1 ticket" in words(html)
     assert rows(html)[0] == ["Bulk 0", "1.00 → 2.00", "unchanged"]
-    assert rows(html)[5:] == [["Bulk last", "1.00 → 2.00", "open → closed"]]
-    assert "and 2 more" in html
+    assert (len(rows(html)), "1–25 of 28" in html) == (25, True)
+    next_page = f"/chat/gates/rows?session_id={chat.session_id}&gate_id={chat.gate_id}&page=2"
+    assert rows(chat.client.get(next_page).text)[2:] == [["Bulk last", "1.00 → 2.00", "open → closed"]]
+    assert Chat(shop.member).client.get(next_page).status_code == 404
+    shop.world.apply({"policies": [{"role": "domain_admin", "rules": [{"entity": "ticket"}]}]})
+    assert chat.client.get(next_page).status_code == 403
 
 
 def test_no_field_of_the_form_skips_the_gate(shop, model, chat):
@@ -101,7 +105,8 @@ def test_a_card_is_replaced_when_the_record_changed_meanwhile(shop, model, chat)
     shop.admin.invoke("update_ticket", uuid=uuid, fine=7)
     for html in (chat.decide(True), chat.reloaded()):
         assert "Replaced This was not applied" in words(html)
-        assert "Fine 7.00 → 9.00 Needs your approval" in words(html)
+        assert "Fine 7.00 → 9.00" in words(html)
+    assert "Needs your approval" in words(html)
 
 
 def test_a_card_fails_when_its_record_is_gone(shop, model, chat):

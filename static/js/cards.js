@@ -1,0 +1,75 @@
+// What a change's card and its receipt do between turns: the countdown, edits, paging and Undo.
+
+const LAST_CALL_SECONDS = 60;
+
+export function mountCards(log, { announce, reportChange }) {
+  // By the clock on the wall, which goes on while a laptop sleeps.
+  const deadlines = new WeakMap();
+  const tick = () => {
+    for (const timer of log.querySelectorAll("[role=timer]")) {
+      if (!deadlines.has(timer)) deadlines.set(timer, Date.now() + 1000 * timer.dataset.seconds);
+      const left = Math.ceil((deadlines.get(timer) - Date.now()) / 1000);
+      if (left <= 0) return expire(timer.closest("footer"), announce);
+      timer.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+      if (left > LAST_CALL_SECONDS || timer.matches(".late")) continue;
+      timer.classList.add("late");
+      announce("The change that is waiting for approval expires within a minute.");
+    }
+  };
+  new MutationObserver(tick).observe(log, { childList: true });
+  setInterval(tick, 500);
+
+  log.addEventListener("click", (event) => {
+    const button = event.target.closest(".gate [aria-controls][aria-expanded]:not([role])");
+    if (button) toggle(button, button.ariaExpanded !== "true");
+  });
+  log.addEventListener("keydown", (event) => {
+    const card = event.target.closest(".gate:has(.gate-waiting)");
+    if (!card || event.isComposing) return;
+    const open = event.target.closest("fieldset");
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      card.querySelector(".primary").click();
+    } else if (event.key === "Escape" && open) {
+      // Not to close the drawer as well.
+      event.preventDefault();
+      event.stopPropagation();
+      toggle(card.querySelector(`[aria-controls="${open.id}"]`), false);
+    }
+  });
+
+  log.addEventListener("htmx:config:request", (event) => {
+    const card = event.target.matches(".receipt button, .pages button") && event.target.closest(".card");
+    if (!card) return;
+    // On the document, since the answer takes the button out of the page.
+    const finish = ({ detail: { ctx } }) => {
+      if (ctx !== event.detail.ctx) return;
+      document.removeEventListener("htmx:finally:request", finish);
+      const notice = card.querySelector("[id^=refusal]") ?? document.getElementById("chat-notice");
+      if (!ctx.response) notice.replaceChildren(document.getElementById("chat-unreachable").content.cloneNode(true));
+      if (document.activeElement === document.body) document.getElementById(event.target.id)?.focus();
+      if (!card.matches(".receipt")) return announce(card.querySelector("[data-place]").textContent);
+      if (!notice.innerText.trim()) announce(card.querySelector("[data-undone]")?.textContent ?? "Done again");
+      reportChange(card.dataset.entity);
+    };
+    document.addEventListener("htmx:finally:request", finish);
+  });
+}
+
+function toggle(button, isOpen) {
+  const fields = document.getElementById(button.getAttribute("aria-controls"));
+  fields.hidden = fields.disabled = !isOpen;
+  button.ariaExpanded = isOpen;
+  if (fields.matches(".gate-edits")) {
+    button.form.querySelector(".primary").textContent = isOpen ? "Approve edits" : "Approve";
+  }
+  (isOpen ? fields.querySelector("input:not([type=hidden]), select, textarea") : button).focus();
+  if (isOpen) button.scrollIntoView({ block: "nearest" });
+}
+
+function expire(footer, announce) {
+  const [card, hadFocus] = [footer.parentElement, footer.contains(document.activeElement)];
+  footer.replaceWith(footer.querySelector(":scope > template").content.cloneNode(true));
+  if (hadFocus) card.querySelector("footer button").focus();
+  announce("The change expired, and nothing was changed.");
+}
