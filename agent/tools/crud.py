@@ -10,7 +10,7 @@ from agent.tools.tool import ReadTool, Tool, WriteTool, refuse_others
 from records.change import Change
 from records.errors import InvalidError
 from records.policy import Shape
-from records.query import Condition, Filter, all_of
+from records.query import Condition, Filter, all_of, conditions_in
 from records.query_json import read_filter, read_query
 from records.readings import describe_filter, describe_query
 from records.schema import Entity
@@ -63,18 +63,19 @@ def _create(entity: Entity, writer: Writer, arguments: Arguments, only: Filter |
 def _update(entity: Entity, writer: Writer, arguments: Arguments, only: Filter | None) -> Change:
     target, values = split_target(entity, arguments)
     which = _which(entity, target)
-    return _worded(writer.plan_update(entity.name, all_of(which, only), values), writer.view, target, which)
+    return _worded(writer.plan_update(entity.name, all_of(which, only), values), writer.view, which)
 
 
 def _delete(entity: Entity, writer: Writer, arguments: Arguments, only: Filter | None) -> Change:
     target, rest = split_target(entity, arguments)
     refuse_others(rest.keys(), "uuid or filters")
     which = _which(entity, target)
-    return _worded(writer.plan_delete(entity.name, all_of(which, only)), writer.view, target, which)
+    return _worded(writer.plan_delete(entity.name, all_of(which, only)), writer.view, which)
 
 
-def _worded(change: Change, view: View, target: Arguments, which: Filter | None) -> Change:
-    if which is None or "uuid" in target:
+def _worded(change: Change, view: View, which: Filter | None) -> Change:
+    # Uuids mean nothing to a person, and the preview names the records.
+    if which is None or all(each.path == "uuid" for each in conditions_in(which)):
         return change
     return replace(change, where=describe_filter(view, view.entity(change.entity), which))
 

@@ -104,5 +104,7 @@ def _settings(view: View, change: Change, labels: Sequence[str]) -> list[Setting
     for name, label in zip(change.fields, labels, strict=True):
         value = common_value(change, name)
         words = named(view, view.path(change.entity, name), *value) if value else None
-        settings.append(Setting(label, words, sum(name in record.after for record in change.records)))
+        count = sum(name in record.after for record in change.records)
+        if value or count < len(change.records):
+            settings.append(Setting(label, words, count))
     return settings
