@@ -19,8 +19,17 @@ from sqlalchemy.exc import ArgumentError
 from accounts.sign_ins import SignIns
 from agent.providers.base import Provider
 from agent.providers.builtin import BuiltinProvider
+from agent.providers.endpoint import (
+    DEFAULT_CONTEXT,
+    DEFAULT_TIMEOUT,
+    MISTRAL_URL,
+    SMALLEST_CONTEXT,
+    Endpoint,
+    SettingNames,
+    is_address,
+)
 from agent.runner import Runner
-from blueprints import admin_api, agent_api, auth_api, errors, identity, import_api, pages, protection
+from blueprints import admin_api, agent_api, audit_api, auth_api, errors, identity, import_api, pages, protection
 from blueprints.exchange import MAX_BODY_BYTES
 from blueprints.services import SampleUser, Services
 from models.base import utc_now
@@ -42,8 +51,13 @@ class Settings:
     database_url: str | None = field(default=None, repr=False)
     secret_key: str | None = field(default=None, repr=False)
     mistral_key: str | None = field(default=None, repr=False)
-    mistral_url: str | None = None
+    mistral_url: str | None = field(default=None, repr=False)
     mistral_model: str = "mistral-small-latest"
+    llm_url: str | None = field(default=None, repr=False)
+    llm_model: str | None = None
+    llm_key: str | None = field(default=None, repr=False)
+    llm_context: int = DEFAULT_CONTEXT
+    llm_timeout: float = DEFAULT_TIMEOUT
     pdf_font: Path | None = None
     # Only the demo has any, and then the app answers only to the names of this machine's loopback.
     sample_users: tuple[SampleUser, ...] = ()
@@ -60,6 +74,11 @@ class Settings:
             mistral_key=given.get("MISTRAL_API_KEY"),
             mistral_url=given.get("STEWARD_MISTRAL_URL"),
             mistral_model=given.get("STEWARD_MISTRAL_MODEL", cls.mistral_model),
+            llm_url=given.get("STEWARD_LLM_URL"),
+            llm_model=given.get("STEWARD_LLM_MODEL"),
+            llm_key=given.get("STEWARD_LLM_KEY"),
+            llm_context=int(_number(given, "STEWARD_LLM_CONTEXT", cls.llm_context, SMALLEST_CONTEXT, 10**8, "tokens")),
+            llm_timeout=_number(given, "STEWARD_LLM_TIMEOUT", cls.llm_timeout, 0.1, 86_400, "seconds"),
             pdf_font=Path(given["STEWARD_PDF_FONT"]).expanduser().resolve() if "STEWARD_PDF_FONT" in given else None,
         )
 
@@ -90,10 +109,18 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
     app.register_blueprint(auth_api.blueprint)
     app.register_blueprint(admin_api.blueprint)
     app.register_blueprint(import_api.blueprint)
+    app.register_blueprint(audit_api.blueprint)
     app.register_blueprint(agent_api.blueprint, url_prefix="/ai/v1")
     # Where the hosted service's own SDK looks for it.
     app.register_blueprint(agent_api.blueprint, url_prefix="/api/v1/ai/v1", name="agent_api_for_sdk")
     return app
+
+
+def _number(given: Mapping[str, str], name: str, default: float, least: float, most: float, unit: str) -> float:
+    with suppress(ValueError):
+        if least <= (number := float(given.get(name, default))) <= most:
+            return number
+    raise SettingsError(f"{name} must be a number of {unit}, from {least:,} to {most:,}.")
 
 
 def _providers(settings: Settings) -> dict[str, Provider]:
@@ -101,10 +128,26 @@ def _providers(settings: Settings) -> dict[str, Provider]:
     providers: list[Provider] = [BuiltinProvider()]
     if settings.mistral_key:
         # Imported late: the SDK takes half a second to load.
-        from agent.providers.mistral import MistralProvider
+        from agent.providers.mistral import MISTRAL_CONTEXT, MistralProvider
 
-        providers.insert(0, MistralProvider(settings.mistral_key, settings.mistral_model, settings.mistral_url))
+        url, key = settings.mistral_url or MISTRAL_URL, settings.mistral_key.strip()
+        endpoint = Endpoint(url, settings.mistral_model, key, MISTRAL_CONTEXT, DEFAULT_TIMEOUT)
+        providers.insert(0, MistralProvider(_checked(endpoint, MistralProvider.settings)))
+    if settings.llm_url:
+        from agent.providers.openai import OpenAIProvider
+
+        url, key = settings.llm_url, (settings.llm_key or "").strip()
+        endpoint = Endpoint(url, settings.llm_model, key, settings.llm_context, settings.llm_timeout)
+        providers.insert(0, OpenAIProvider(_checked(endpoint, OpenAIProvider.settings)))
     return {provider.name: provider for provider in providers}
+
+
+def _checked(endpoint: Endpoint, names: SettingNames) -> Endpoint:
+    if not is_address(endpoint.url):
+        raise SettingsError(f"{names.url} must be an address that begins with http:// or https://.")
+    if not (endpoint.key.isascii() and endpoint.key.isprintable()):
+        raise SettingsError(f"{names.key} holds a character that no key has.")
+    return endpoint
 
 
 def _open_database(app: Flask, settings: Settings) -> Database:

@@ -11,6 +11,7 @@ from agent import shelf
 from agent.events import ChartDrawn, FileMade, Paused, ToolFinished
 from agent.messages import Result, ToolCall
 from agent.repeats import already_answered
+from agent.tools.loading import LOAD, load
 from agent.tools.shared import SHARED, Desk
 from agent.tools.tool import ReadTool, WriteTool, failure
 from agent.tools.toolbox import read, tool_in, write_at_once
@@ -26,6 +27,8 @@ LARGEST_INLINE_BYTES = 5 * 2**20
 
 def run_call(records: Records, turn: Turn, call: ToolCall) -> ToolFinished | Paused | None:
     """None if the turn was stopped before the call could write."""
+    if call.name == LOAD and not call.problem:
+        return finish(turn, call, load(turn.view.shape, call.arguments))
     tool = None if call.problem else tool_in(turn.session_id, turn.view.shape, call.name)
     if isinstance(tool, WriteTool | UndoTool):
         with turn.writing() as session:

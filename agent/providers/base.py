@@ -1,7 +1,8 @@
 """All that the runner knows about a provider."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -14,6 +15,30 @@ class ProviderError(Exception):
     """The provider could not reply. The message is written for the user, and quotes nothing from the server."""
 
 
+class Abandonment(threading.Event):
+    """An event that can also interrupt work which is blocked, and so cannot look at it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._interrupts: list[Callable[[], None]] = []
+
+    def set(self) -> None:
+        super().set()
+        for interrupt in list(self._interrupts):
+            interrupt()
+
+    @contextmanager
+    def calling(self, interrupt: Callable[[], None]) -> Iterator[None]:
+        """`interrupt` may be called twice, and from any thread."""
+        self._interrupts.append(interrupt)
+        try:
+            if self.is_set():
+                interrupt()
+            yield
+        finally:
+            self._interrupts.remove(interrupt)
+
+
 @dataclass(frozen=True)
 class Context:
     """In `messages`, every call is followed by exactly one result, and the last is the user's or a result."""
@@ -24,7 +49,7 @@ class Context:
     # The turn's rounds are used up: a call would be dropped.
     must_answer: bool = False
     # Set once no one is listening: a provider must send nothing further.
-    abandoned: threading.Event = field(default_factory=threading.Event)
+    abandoned: Abandonment = field(default_factory=Abandonment)
 
 
 @dataclass(frozen=True)

@@ -1,56 +1,64 @@
-"""What every language model is told, whichever server it is behind."""
+"""One request to a language model, fitted to its context, whichever server it is behind."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from string import Template
 
-from agent.messages import Arguments, Result, ToolCall
-from models import jsontext
+from agent.providers.base import Context
+from agent.providers.history import Said, fitted, least_tokens, turns_of
+from agent.tokens import estimate
+from agent.tools.briefs import Brief
+from agent.tools.selection import Room, offered_tools
+from records.query import OPERATORS
 from records.view import View
 
-SAMPLE_CHARACTERS = 8000
-LONGEST_VALUE = 300
+# In tokens. A larger context would only make every round slower and dearer.
+LARGEST_CONTEXT = 32_768
+# The system prompt with all the tools; and with a selection of them, where all would take more.
+MOST_FOR_ALL_TOOLS, MOST_FOR_SELECTION = 12_000, 3_950
 
-_SYSTEM_PROMPT = (Path(__file__).parent / "system_prompt.txt").read_text(encoding="utf-8")
+_TOOLS_SHARE = 0.6
+# What a chat template says of its own about calling tools.
+_TEMPLATE_TOKENS = 120
+_LEAST_SAMPLE = 400
+_SYSTEM_PROMPT = Template(
+    Template((Path(__file__).parent / "system_prompt.txt").read_text(encoding="utf-8")).safe_substitute(
+        operators=" ".join(OPERATORS)
+    )
+)
+_LAST_ROUND = "You can make no more calls. Answer from what you have, and say what is left undone."
 
 
-def system_prompt(view: View) -> str:
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    tools: Sequence[Brief]
+    history: Sequence[Said]
+    must_answer: bool = False
+
+
+def room_for_prompt(window: int) -> int:
+    """The rest of a context of that many tokens is left for the reply."""
+    window = min(window, LARGEST_CONTEXT)
+    return window - min(window // 7, 4096) - _TEMPLATE_TOKENS
+
+
+def prompt_for(context: Context, window: int, *, keeps_reasoning: bool) -> Prompt:
+    """With `keeps_reasoning`, the model gets back its thinking from earlier turns as well as from this one."""
+    system = _system_prompt(context.view) + _LAST_ROUND * context.must_answer
+    turns, told = turns_of(context.messages), estimate(system)
+    room = room_for_prompt(window) - told
+    for_tools = min(int(window * _TOOLS_SHARE) - told, room - least_tokens(turns[-1]) - _LEAST_SAMPLE)
+    limits = Room(min(for_tools, MOST_FOR_ALL_TOOLS - told), min(for_tools, MOST_FOR_SELECTION - told))
+    tools = offered_tools(context.tools, context.view.shape, turns, limits)
+    history = fitted(turns, room - sum(tool.tokens for tool in tools), keeps_reasoning=keeps_reasoning)
+    return Prompt(system, tools, history, context.must_answer)
+
+
+def _system_prompt(view: View) -> str:
+    """What changes comes last, so that a server can reuse its work on the rest."""
     who = view.principal
-    return _SYSTEM_PROMPT.format(name=f"{who.full_name} <{who.email}>", role=who.role, now=view.now, zone=who.timezone)
-
-
-def result_text(result: Result) -> str:
-    """The result with a bounded sample of its items. The user has them all, in the table."""
-    result = {key: value for key, value in result.items() if key != "query"}
-    if "chart" in result:
-        result["chart"] = {key: result["chart"][key] for key in ("kind", "description", "notes")}
-    if "file" in result:
-        result["file"] = result["file"]["filename"]
-    items, size = result.get("items", []), 0
-    sample: list[dict[str, Any]] = []
-    for item in items:
-        brief = {name: _shortened(value) for name, value in item.items() if value is not None}
-        size += len(jsontext.dumps(brief))
-        if sample and size > SAMPLE_CHARACTERS:
-            note = f"Only the first {len(sample)} items are here. The user sees {len(items)}."
-            return jsontext.dumps(result | {"items": sample, "note": note})
-        sample.append(brief)
-    return jsontext.dumps(result | {"items": sample} if items else result)
-
-
-def read_call(name: str, arguments: str | Arguments) -> ToolCall:
-    """Arguments that cannot be read make a call that never runs."""
-    # The name goes back in the history, where a server refuses one that no tool could have.
-    name = re.sub(r"[^a-zA-Z0-9_-]", "-", name)[:64] or "unnamed"
-    try:
-        given = jsontext.loads(arguments or "{}") if isinstance(arguments, str) else jsontext.plain(arguments)
-    except ValueError as error:
-        return ToolCall(name, {}, problem=f"The arguments are not valid JSON ({error}). Send the call again.")
-    if not isinstance(given, dict):
-        return ToolCall(name, {}, problem="The arguments must be one JSON object. Send the call again.")
-    return ToolCall(name, given)
-
-
-def _shortened(value: Any) -> Any:
-    text = value if isinstance(value, str) else jsontext.dumps(value)
-    return value if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}… [cut short]"
+    return _SYSTEM_PROMPT.substitute(
+        name=f"{who.full_name} <{who.email}>", role=who.role, now=f"{view.now:%A, %Y-%m-%d %H:%M}", zone=who.timezone
+    )

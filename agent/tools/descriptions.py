@@ -1,4 +1,4 @@
-"""What a model, or a person reading the API, is told about each tool. It is built from the caller's view alone."""
+"""What the API says of each tool, built from the caller's view alone. A model gets the shorter `briefs`."""
 
 from typing import Any
 
@@ -27,7 +27,8 @@ _GRAMMAR = (
     f"Operators: {', '.join(OPERATORS)}. Text compares without case. "
     'A date is ISO 8601, or relative: "today", "last month", "next 2 weeks", "90 days ago".'
 )
-PAGE: JsonSchema = {
+_SEARCH: JsonSchema = {
+    "filters": {"type": "object"},
     "sort": {
         "type": "array",
         "items": {
@@ -41,7 +42,6 @@ PAGE: JsonSchema = {
     "offset": {"type": "integer", "default": 0},
     "select": {"type": "array", "items": {"type": "string"}, "description": "Fields or paths to return."},
 }
-_SEARCH: JsonSchema = {"filters": {"type": "object"}, **PAGE}
 _TARGET: JsonSchema = {
     "uuid": _UUID,
     "filters": {"type": "object", "description": "In place of uuid: every record that matches, as in a search."},
@@ -62,7 +62,7 @@ def describe(operation: str, entity: Entity, shape: Shape) -> tuple[str, JsonSch
             fields = {field.name: _parameter(entity, field) for field in writable}
             return f"Create one {noun}. It is saved at once.", object_of(fields, required)
         case "update":
-            fields = {field.name: _changeable(entity, field) for field in writable}
+            fields = {field.name: changeable(field, _parameter(entity, field)) for field in writable}
             return (
                 f"Change {entity.noun(2)}, once the user approves. Give only the fields to change; null clears one. "
                 'A number also takes {"add": 3} or {"multiply": 1.05}.'
@@ -73,6 +73,26 @@ def describe(operation: str, entity: Entity, shape: Shape) -> tuple[str, JsonSch
 
 def object_of(properties: JsonSchema, required: list[str] | None = None) -> JsonSchema:
     return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def typed(field: Field) -> JsonSchema:
+    schema = _TYPES[field.type] | ({"enum": list(field.values)} if field.values else {})
+    return {"type": "array", "items": schema} if field.is_list else schema
+
+
+def changeable(field: Field, schema: JsonSchema) -> JsonSchema:
+    """The field's schema as an update takes it: with null to clear it, and an object to change a number by."""
+    schema = dict(schema)
+    if "type" in schema:
+        schema["type"] = [schema["type"], *["object"] * field.is_number, *["null"] * (not field.required)]
+    if "enum" in schema and not field.required:
+        schema["enum"] = [*schema["enum"], None]
+    return schema
+
+
+def other_names(entity: Entity, field: Field) -> list[str]:
+    labelled = not entity.reference_in(field.name) and in_sentence(field.label) != in_sentence(label_for(field.name))
+    return [field.label] * labelled + list(field.aliases)
 
 
 def _search_description(entity: Entity, shape: Shape) -> str:
@@ -100,24 +120,11 @@ def _kind(field: Field) -> str:
 def _notes(entity: Entity, field: Field) -> list[str]:
     reference = entity.reference_in(field.name)
     notes = [f"the {reference.to} of a {reference.target}"] if reference else []
-    labelled = not reference and in_sentence(field.label) != in_sentence(label_for(field.name))
-    if names := [field.label] * labelled + list(field.aliases):
+    if names := other_names(entity, field):
         notes.append(f"also called {', '.join(names)}")
     return [*notes, field.description] if field.description else notes
 
 
 def _parameter(entity: Entity, field: Field) -> JsonSchema:
-    schema = _TYPES[field.type] | ({"enum": list(field.values)} if field.values else {})
-    if field.is_list:
-        schema = {"type": "array", "items": schema}
     notes = _notes(entity, field)
-    return schema | ({"description": "; ".join(notes)} if notes else {})
-
-
-def _changeable(entity: Entity, field: Field) -> JsonSchema:
-    schema = _parameter(entity, field)
-    if "type" in schema:
-        schema["type"] = [schema["type"], *["object"] * field.is_number, *["null"] * (not field.required)]
-    if "enum" in schema and not field.required:
-        schema["enum"] = [*schema["enum"], None]
-    return schema
+    return typed(field) | ({"description": "; ".join(notes)} if notes else {})

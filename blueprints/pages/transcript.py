@@ -11,6 +11,7 @@ from agent.gates import Gate
 from agent.messages import Result, ToolCall
 from agent.providers.base import Text
 from agent.tools.display import shown_result
+from agent.tools.loading import LOAD
 from agent.tools.toolbox import toolbox
 from blueprints.pages.card_edits import controls
 from blueprints.pages.cards import card
@@ -51,7 +52,7 @@ class Transcript:
             case Text():
                 self._model_spoke |= event.markdown
                 return self.macros.reply(prose(event.text, markdown=event.markdown))
-            case ToolFinished():
+            case ToolFinished() if event.call.name != LOAD:
                 self._no_call_yet = False
                 note = self.macros.question(event.result["user_note"]) if "user_note" in event.result else ""
                 return Markup(note) + Markup(self._outcome(event.call, event.result))

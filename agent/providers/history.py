@@ -1,0 +1,157 @@
+"""As much of a conversation as fits, in an order that every server takes. No call is parted from its result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from agent.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
+from agent.providers.base import ProviderError
+from agent.providers.samples import Sample, shortened
+from agent.tokens import estimate
+from models import jsontext
+
+# In tokens: the rows of one result of this turn or the one before, and of an older one.
+LARGEST_SAMPLE, OLDER_SAMPLE = 4000, 500
+# In characters, for what was said in earlier turns where room is short.
+SHORT_TEXT = 500
+
+NO_REPLY = "(No reply.)"
+
+_FRAME_TOKENS, _CALL_TOKENS = 8, 25
+# A model that lost sight of one of these could make a change twice, or against the user's word.
+_BINDING = frozenset({"change_id", "rejected", "user_note", "propose_again"})
+_TOO_LONG = (
+    "This is too long for the model's context. Ask for less at a time, or have an administrator give the model more."
+)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message as it is sent. A tool's has the one call that it answers."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+
+
+class _Round:
+    """A message, with the results of its calls. It is kept or dropped whole."""
+
+    def __init__(self, said: Said, results: Sequence[ToolMessage], reasoning: str = "") -> None:
+        by_id = {each.call_id: each.result for each in results}
+        self.said = said
+        self.samples = [Sample(by_id[call.id]) for call in said.calls]
+        self.is_binding = any(_BINDING.intersection(each.result) for each in results)
+        self._reasoning = reasoning
+        self._calls_size = sum(
+            _CALL_TOKENS + _FRAME_TOKENS + estimate(call.name + jsontext.dumps(call.arguments)) for call in said.calls
+        )
+        self._text_size = estimate(said.text)
+
+    @property
+    def tokens(self) -> int:
+        return _FRAME_TOKENS + self._text_size + self._calls_size + sum(each.tokens for each in self.samples)
+
+    def shorten(self) -> None:
+        self.said = replace(self.said, text=shortened(self.said.text, SHORT_TEXT))
+        self._text_size = estimate(self.said.text)
+
+    def restore_reasoning(self, room: int) -> int:
+        if not self._reasoning or (size := estimate(self._reasoning)) > room:
+            return 0
+        self.said = replace(self.said, reasoning=self._reasoning)
+        return size
+
+
+def turns_of(messages: Sequence[Message]) -> list[Sequence[Message]]:
+    """Each begins with the user's message."""
+    starts = [at for at, message in enumerate(messages) if isinstance(message, UserMessage)]
+    return [messages[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def least_tokens(turn: Sequence[Message]) -> int:
+    """What the turn under way takes with every round but no rows."""
+    return _size(_rounds(turn))
+
+
+def fitted(turns: list[Sequence[Message]], room: int, *, keeps_reasoning: bool) -> list[Said]:
+    """Room goes to the request itself, the turn before, their rows, older turns, and lastly the model's thinking."""
+    current = _within(_rounds(turns[-1]), room)
+    if current is None:
+        raise ProviderError(_TOO_LONG)
+    room -= _size(current)
+    kept, earlier = [current], map(_rounds, reversed(turns[:-1]))
+    has_rows = any(each.samples for each in current)
+    if previous := _earlier(next(earlier, []), room // 2 if has_rows else room):
+        kept.append(previous)
+        room -= _size(previous)
+    for rounds in kept:
+        room -= _grow(rounds, room, LARGEST_SAMPLE)
+    for rounds in earlier if previous else ():
+        if not (older := _earlier(rounds, room)):
+            break
+        kept.append(older)
+        room -= _size(older)
+        room -= _grow(older, room // 2, OLDER_SAMPLE)
+    for rounds in kept if keeps_reasoning else kept[:1]:
+        for each in reversed(rounds):
+            room -= each.restore_reasoning(room)
+    return list(_in_order([each for rounds in reversed(kept) for each in rounds]))
+
+
+def _rounds(turn: Sequence[Message]) -> list[_Round]:
+    rounds = []
+    for at, message in enumerate(turn):
+        if isinstance(message, UserMessage):
+            rounds.append(_Round(Said("user", message.text), ()))
+        elif isinstance(message, AssistantMessage):
+            numbered = (f"{number}. {choice.label}" for number, choice in enumerate(message.choices, 1))
+            text = "\n".join([message.text, *numbered]) or ("" if message.calls else NO_REPLY)
+            results = [each for each in turn[at + 1 : at + 1 + len(message.calls)] if isinstance(each, ToolMessage)]
+            rounds.append(_Round(Said("assistant", text, message.calls), results, message.reasoning))
+    return rounds
+
+
+def _size(rounds: list[_Round]) -> int:
+    return sum(each.tokens for each in rounds)
+
+
+def _within(rounds: list[_Round], room: int) -> list[_Round] | None:
+    """Without its oldest look-ups, if it must. None if it does not fit even so."""
+    spare = [each for each in rounds[1:-1] if not each.is_binding]
+    while _size(rounds) > room:
+        if not spare:
+            return None
+        dropped = spare.pop(0)
+        rounds = [each for each in rounds if each is not dropped]
+    return rounds
+
+
+def _earlier(rounds: list[_Round], room: int) -> list[_Round] | None:
+    # It may need a reply put in, to end it.
+    room -= 2 * _FRAME_TOKENS
+    for each in rounds if _size(rounds) > room else ():
+        each.shorten()
+    return _within(rounds, room)
+
+
+def _grow(rounds: list[_Round], room: int, most: int) -> int:
+    """The latest round first. Its results share alike, and what one does not need goes to the next."""
+    used = 0
+    for each in reversed(rounds):
+        for done, sample in enumerate(each.samples):
+            used += sample.grow(min(most, (room - used) // (len(each.samples) - done)))
+    return used
+
+
+def _in_order(rounds: list[_Round]) -> Iterator[Said]:
+    is_users_turn = True
+    for each in rounds:
+        # Mistral, and many chat templates, take a user's message only after a reply.
+        if each.said.role == "user" and not is_users_turn:
+            yield Said("assistant", NO_REPLY)
+        yield each.said
+        for call, sample in zip(each.said.calls, each.samples, strict=True):
+            yield Said("tool", sample.text, (call,))
+        is_users_turn = each.said.role == "assistant" and not each.said.calls

@@ -1,0 +1,115 @@
+"""One reply, put together from what a server streams."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from agent.messages import Arguments, ToolCall
+from agent.providers.base import Part, Reasoning, Usage
+from agent.providers.faults import Fault
+from agent.providers.markup import Sieve
+from models import jsontext
+
+# In characters. A small model can repeat itself for ever.
+LONGEST_REPLY = 500_000
+
+_FINISHED = ("stop", "tool_calls", "function_call", "eos_token", "eos")
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A tool call, or a part of one."""
+
+    index: int | None
+    id: str | None
+    name: str | None
+    arguments: str | Arguments | None
+
+
+@dataclass(frozen=True)
+class Finish:
+    reason: str
+
+
+# Text is a plain string.
+Piece = str | Reasoning | Fragment | Finish | Usage
+
+
+@dataclass
+class _Call:
+    index: int | None
+    id: str | None
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+    @property
+    def is_whole(self) -> bool:
+        text = "".join(self.arguments)
+        return text.rstrip().endswith("}") and not _read(self.name, text).problem
+
+
+def assembled(pieces: Iterable[Piece], tool_names: Collection[str], *, may_call: bool) -> Iterator[Part]:
+    """Text as it comes, and calls only once the reply has finished."""
+    sieve, calls, size = Sieve(tool_names), list[_Call](), 0
+    reason, usage = "", None
+    for piece in pieces:
+        if isinstance(piece, str):
+            size += len(piece)
+            yield from sieve.feed(piece)
+        elif isinstance(piece, Reasoning):
+            size += len(piece.text)
+            yield piece
+        elif isinstance(piece, Fragment):
+            size += _add(calls, piece)
+        elif isinstance(piece, Finish):
+            reason = piece.reason
+        else:
+            # Some servers send a running count with every chunk.
+            usage = piece
+        if size > LONGEST_REPLY:
+            raise Fault("length")
+    if usage:
+        yield usage
+    if sieve.found_call and may_call and not calls:
+        raise Fault("markup")
+    # Nothing else tells a stream that simply ended from one that was complete.
+    if reason not in _FINISHED:
+        raise Fault("length" if reason.endswith("length") else "unfinished")
+    yield from sieve.end()
+    # A server may send a call again, whole, under its own id.
+    once = {(each.id or at, each.index, each.name, "".join(each.arguments)): None for at, each in enumerate(calls)}
+    yield from (_read(name, arguments) for _, _, name, arguments in once)
+
+
+def _add(calls: list[_Call], fragment: Fragment) -> int:
+    """Neither the index nor the id can be trusted alone: servers repeat both, and leave out either."""
+    id_, name = None if fragment.id in ("", "null") else fragment.id, fragment.name or ""
+    given = fragment.arguments
+    arguments = jsontext.dumps(given) if isinstance(given, dict) else given or ""
+    at_index = [each for each in reversed(calls) if fragment.index in (None, each.index)]
+    call = next((each for each in at_index if id_ and each.id == id_), at_index[0] if at_index else None)
+    if call and name and call.name:
+        is_other = (id_ and call.id and id_ != call.id) or (call.arguments and name != call.name)
+        # With the name again, a whole call is followed by another, unless this is only its empty last fragment.
+        if is_other or (call.is_whole and (arguments or not id_)):
+            call = None
+    if call is None:
+        if not (name or arguments):
+            return 1
+        calls.append(call := _Call(fragment.index, id_))
+    call.name = name if name.startswith(call.name) else call.name + name
+    call.arguments += [arguments] * bool(arguments)
+    return 1 + len(name) + len(arguments)
+
+
+def _read(name: str, arguments: str) -> ToolCall:
+    """Arguments that cannot be read make a call that never runs. Its id is Steward's own, which every server takes."""
+    # The name goes back in the history, where a server refuses one that no tool could have.
+    name = re.sub(r"[^a-zA-Z0-9_-]", "-", name)[:64] or "unnamed"
+    try:
+        given = jsontext.loads(arguments or "{}")
+    except ValueError as error:
+        return ToolCall(name, {}, problem=f"The arguments are not valid JSON ({error}). Send the call again.")
+    if not isinstance(given, dict):
+        return ToolCall(name, {}, problem="The arguments must be one JSON object. Send the call again.")
+    return ToolCall(name, given)
