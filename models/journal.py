@@ -11,7 +11,10 @@ from models.base import Base, new_uuid
 
 class JournalEntry(Base):
     __tablename__ = "journal"
-    __table_args__ = (Index(None, "tenant_id", "created_at"), Index(None, "schema_id", "tenant_id", "operation"))
+    __table_args__ = (
+        Index(None, "tenant_id", "id"),
+        Index(None, "schema_id", "tenant_id", "operation"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     uuid: Mapped[str] = mapped_column(unique=True, default=new_uuid)
@@ -26,13 +29,17 @@ class JournalEntry(Base):
     conversation_id: Mapped[str | None] = mapped_column(index=True)
     # The uuid of the entry that this one reversed.
     undoes: Mapped[str | None] = mapped_column(index=True, unique=True)
-    # For an update, "set": the fields that it set.
+    # For an update or an import, "set": the fields that it set. For an import also the counts "added", "changed" and
+    # "removed", how many records were "kept", and the "uuid_prefix" of those that it added.
     details: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]
 
 
 class JournalRecord(Base):
-    """A created or deleted record is kept whole, hidden fields included; an update keeps what it changed."""
+    """A created or deleted record is kept whole, hidden fields included; an update keeps what it changed.
+
+    An import has none for the records that it added.
+    """
 
     __tablename__ = "journal_records"
 

@@ -10,6 +10,7 @@ from models.base import utc_now
 from models.database import Database
 from models.tenancy import Domain, Tenant
 from records.catalog import Catalog
+from records.history import History
 from records.indexing import Indexer
 from records.principal import Principal
 from records.rows import Guard
@@ -28,6 +29,9 @@ class Records:
 
     def view(self, principal: Principal) -> View:
         return View(self.database.read, self.guard(principal), self.indexer)
+
+    def history(self, principal: Principal) -> History:
+        return History(self.database.read, self.guard(principal))
 
     def writer(self, session: Session, principal: Principal) -> Writer:
         """Joins a transaction from `Database.write`, under the schemas and policies in force in it.

@@ -7,6 +7,8 @@ from flask import Flask
 from blueprints import identity
 from blueprints.pages import (
     account,
+    audit,
+    changes,
     chat,
     dashboard,
     filter_builder,
@@ -41,7 +43,7 @@ def init_app(app: Flask) -> None:
     for part in (tabs, invitation, account, users, tenants):
         app.register_blueprint(part.blueprint)
     app.register_blueprint(import_page.blueprint)
-    for part in (schemas, roles):
+    for part in (schemas, roles, audit, changes):
         app.register_blueprint(part.blueprint)
     for part in (record_page, record_form, filter_builder, picker):
         app.register_blueprint(part.blueprint)

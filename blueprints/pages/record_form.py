@@ -14,6 +14,7 @@ from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
 from blueprints import identity
+from blueprints.pages.changes import form_receipt
 from blueprints.pages.drafts import Draft, draft
 from blueprints.pages.listing import entity_to, list_url, record_url
 from blueprints.pages.shell import render_page
@@ -55,7 +56,9 @@ def create(name: str) -> _Answer:
                 form = form.refused(error)
     if form.has_problems or form.problem:
         return _form(entity, None, form, 422)
-    return redirect(record_url(entity, uuid if "read" in entity.operations else "new", done="created"), 303)
+    # Looked up, so that the same form sent again leads to the same receipt.
+    change_id = services().records.history(writer.view.principal).own_creation(uuid)
+    return redirect(record_url(entity, uuid if "read" in entity.operations else "new", done=change_id), 303)
 
 
 @blueprint.get("/records/<name>/<uuid>/edit")
@@ -73,14 +76,16 @@ def update(name: str, uuid: str) -> _Answer:
         entity = entity_to(writer.view, "update", name)
         record = writer.view.get(entity.name, uuid)
         form = draft(writer.view, entity, record, request.form, is_sent=True)
+        done = "unchanged"
         if form.changes and not (form.has_problems or form.has_question):
             try:
-                writer.apply(writer.plan_update(entity.name, Condition("uuid", "eq", uuid), form.changes), _ORIGIN)
+                change = writer.plan_update(entity.name, Condition("uuid", "eq", uuid), form.changes)
+                done = writer.apply(change, _ORIGIN).change_id
             except RefusedError as error:
                 form = form.refused(error)
     if form.has_question or form.has_problems or form.problem:
         return _form(entity, record, form, 409 if form.has_question else 422)
-    return redirect(record_url(entity, record["uuid"], done="saved" if form.changes else "unchanged"), 303)
+    return redirect(record_url(entity, record["uuid"], done=done), 303)
 
 
 @blueprint.get("/records/<name>/<uuid>/delete")
@@ -98,10 +103,10 @@ def delete(name: str, uuid: str) -> _Answer:
     try:
         with _writing() as writer:
             entity = entity_to(writer.view, "delete", name)
-            writer.apply(writer.plan_delete(entity.name, Condition("uuid", "eq", uuid)), _ORIGIN)
+            receipt = writer.apply(writer.plan_delete(entity.name, Condition("uuid", "eq", uuid)), _ORIGIN)
     except ConflictError as error:
         return confirm_delete(name, uuid, str(error))
-    return redirect(list_url(entity, done="deleted"), 303)
+    return redirect(list_url(entity, done=receipt.change_id), 303)
 
 
 @contextmanager
@@ -115,9 +120,15 @@ def _writing() -> Iterator[Writer]:
 
 def _form(entity: Entity, record: Record | None, form: Draft, status: int) -> _Answer:
     ticket = f"{time.time_ns() // 1_000_000:012x}{secrets.token_hex(8)}"
-    return render_page(
-        "records/form.html", identity.view(), entity=entity, record=record, form=form, ticket=ticket
-    ), status
+    view = identity.view()
+    context = {
+        "entity": entity,
+        "record": record,
+        "form": form,
+        "ticket": ticket,
+        "receipt": form_receipt(view, entity),
+    }
+    return render_page("records/form.html", view, **context), status
 
 
 def _uuid_for_form(writer: Writer, entity: Entity) -> str:

@@ -3,6 +3,7 @@
 from flask import Blueprint, render_template, request
 
 from blueprints import identity
+from blueprints.pages.changes import form_receipt
 from blueprints.pages.forms import read_form
 from blueprints.pages.listing import LONGEST_SEARCH, Selection, count, entity_to, listing
 from blueprints.pages.shell import render_page
@@ -29,7 +30,7 @@ def show(name: str) -> tuple[str, int]:
     status = 422 if refusal else 200
     if "HX-Request" in request.headers:
         return render_template("records/update.html", me=view.principal, **context), status
-    return render_page("records/list.html", view, **context), status
+    return render_page("records/list.html", view, receipt=form_receipt(view, entity), **context), status
 
 
 @blueprint.get("/counts/<name>")

@@ -1,4 +1,4 @@
-"""/records/<entity>/<uuid>: one record, and those that refer to it."""
+"""/records/<entity>/<uuid>: one record, those that refer to it, and its history."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from flask import Blueprint, render_template, request
 
 from blueprints import identity
+from blueprints.pages.changes import form_receipt
 from blueprints.pages.drafts import control_name
 from blueprints.pages.inputs import pretty_json, text_of
 from blueprints.pages.listing import Listing, Selection, entity_to, listing, record_url, written
 from blueprints.pages.shell import render_page
+from blueprints.services import services
 from records.errors import NotFoundError
 from records.grid import grid
+from records.history import Criteria, Log
 from records.names import in_sentence, label_for
 from records.query import Condition, Query
 from records.schema import Entity, Record, Reference
@@ -21,6 +24,8 @@ blueprint = Blueprint("record_page", __name__)
 
 _RELATED_ROWS = 5
 _RELATED_COLUMNS = 6
+_LATEST_CHANGES = 5
+_OLDER_CHANGES = 25
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,27 @@ def show(name: str, uuid: str) -> str:
         "json": {name: pretty_json(record[name]) for name in fields if entity.fields[name].type == "json"},
         "related": list(_related(view, entity, record)),
         "last_loaded": view.last_loaded(entity.name),
+        "history": _history(view, entity, record, _LATEST_CHANGES),
+        "is_admin": view.principal.is_admin,
     }
     if is_refresh:
         return render_template("records/record_update.html", **context)
-    return render_page("records/record.html", view, **context)
+    return render_page("records/record.html", view, receipt=form_receipt(view, entity), **context)
+
+
+@blueprint.get("/records/<name>/<uuid>/history")
+def older(name: str, uuid: str) -> str:
+    """The next lines of the record's history."""
+    view = identity.view()
+    entity = entity_to(view, "read", name)
+    record = view.get(entity.name, uuid)
+    history = _history(view, entity, record, _OLDER_CHANGES, request.args.get("cursor", ""))
+    return render_template("records/history.html", entity=entity, record=record, history=history)
+
+
+def _history(view: View, entity: Entity, record: Record, size: int, cursor: str = "") -> Log:
+    criteria = Criteria(entity=entity.name, record=record["uuid"])
+    return services().records.history(view.principal).log(criteria, size, cursor)
 
 
 def _related(view: View, entity: Entity, record: Record) -> Iterator[Related]:

@@ -16,6 +16,7 @@ from records.indexing import drop_built
 from records.journal import journal_entry
 from records.loading.checks import Checks, Dangling
 from records.loading.differences import Differences, Overwritten
+from records.loading.keeping import Keeper
 from records.loading.matching import Assignments, Matching
 from records.loading.rights import check_rights
 from records.loading.staging import Stage
@@ -56,6 +57,7 @@ class Publication:
         self._storage = guard.catalog.storage(stage.entity.name)
         self._matching = Matching(self._connection, guard, stage)
         self._checks = Checks(self._matching)
+        self._keeper = Keeper(self._matching)
         self._overwritten = Overwritten()
         self._added = self._changed = self._removed = 0
         row_filter = guard.shape.grants[stage.entity.name].row_filter
@@ -71,14 +73,13 @@ class Publication:
             raise StaleError(f"Someone changed these {self._stage.entity.noun(2)} after the preview was made.")
 
     def remove(self) -> None:
-        if self._mode.replace:
-            self._removed = self._connection.execute(
-                self._storage.table.delete().where(self._matching.removed)
-            ).rowcount
+        if self._mode.replace and not self._is_new:
+            removing = self._storage.table.delete().where(self._keeper.removing())
+            self._removed = self._connection.execute(removing).rowcount
 
     def write(self) -> None:
         try:
-            if self._mode.key:
+            if self._mode.key and not self._is_new:
                 self._update(self._mode.key)
             self._insert()
         except IntegrityError as error:
@@ -90,7 +91,16 @@ class Publication:
         dangling = self._checks.references(proven)
         self._checks.within_reach()
         touched = self._added + self._changed + self._removed
-        entry = journal_entry(self._session, self._guard, self._storage, "import", touched, origin)
+        details = {
+            "added": self._added,
+            "changed": self._changed,
+            "removed": self._removed,
+            "kept": self._keeper.count,
+            "set": self._stage.fields,
+            "uuid_prefix": self._stage.uuid_prefix if self._added else None,
+        }
+        entry = journal_entry(self._session, self._guard, self._storage, "import", touched, origin, details=details)
+        self._keeper.save(entry.id)
         return Loaded(
             entity=self._guard.entity(self._stage.entity.name),
             is_new=self._is_new,
@@ -117,7 +127,7 @@ class Publication:
                 given = {column: sa.case((filled, sa.null()), else_=value) for column, value in given.items()}
             values |= given
         values = self._matching.constants(stamps(self._guard, self._storage, "updated_at")) | values
-        changing = table.update().where(self._matching.changed).values(values).values(version=table.c.version + 1)
+        changing = table.update().where(self._keeper.changing()).values(values).values(version=table.c.version + 1)
         self._changed = self._connection.execute(changing).rowcount
         for statement in restoring:
             self._connection.execute(statement)

@@ -70,11 +70,13 @@ class Stage:
         row = sa.Column("id", RowId, primary_key=True, autoincrement=False)
         self.table = sa.Table(table, sa.MetaData(), row, *columns, prefixes=["TEMPORARY"])
         self._repeats: dict[str, bool] = {}
+        self._uuids = record_uuids()
+        # The millisecond that every uuid from here begins with. The journal knows the added records by it.
+        self.uuid_prefix = next(self._uuids)[:13]
 
     def fill(self) -> None:
         self.table.create(self._connection)
         encoders = {name: Encoder(self._storage, name, self._now) for name in self.fields}
-        uuids = record_uuids()
         # Ids usually rise from row to row, which shows that none repeats without sorting them.
         highest: dict[str, Any] = {
             name: -math.inf for name in self.fields if self._storage.entity.fields[name].type == "integer"
@@ -82,7 +84,7 @@ class Stage:
         for number, source in enumerate(self.sources):
             for batch in source.batches:
                 ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows
-                columns = {"id": ids, self._storage.layout.columns["uuid"]: list(islice(uuids, len(ids)))}
+                columns = {"id": ids, self._storage.layout.columns["uuid"]: list(islice(self._uuids, len(ids)))}
                 for name, texts in batch.columns.items():
                     try:
                         columns |= encoders[name].encode(texts)

@@ -14,4 +14,6 @@ def upgrade() -> None:
     op.add_column("journal", sa.Column("details", sa.JSON(), nullable=True))
     op.create_index(op.f("ix_journal_undoes"), "journal", ["undoes"], unique=True)
     op.create_index(op.f("ix_journal_conversation_id"), "journal", ["conversation_id"])
+    op.drop_index(op.f("ix_journal_tenant_id_created_at"), "journal")
+    op.create_index(op.f("ix_journal_tenant_id_id"), "journal", ["tenant_id", "id"])
     op.add_column("journal_records", sa.Column("position", ID, nullable=True))
