@@ -105,6 +105,8 @@ def _brief(tool: Tool, shape: Shape, fields: list[Field]) -> Brief:
 def _lean(schema: JsonSchema) -> JsonSchema:
     """A server that enforces `format` would rule out "today", and some read an empty schema as an object's."""
     lean = {key: value for key, value in schema.items() if key != "format"}
+    if isinstance(types := lean.get("type"), list) and len(types) == 1:
+        lean["type"] = types[0]
     if "items" in lean:
         lean["items"] = _lean(lean["items"])
     return lean or {"description": "Any JSON"}

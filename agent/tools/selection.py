@@ -26,7 +26,7 @@ TURNS_READ = 4
 
 # Against the best entity's score: those that may as well be meant, and those worth a place ahead of the directory.
 _TIED, _LIKELY = 0.7, 0.4
-_MOST_LIKELY, _MOST_OTHERS = 8, 4
+_MOST_LIKELY, _MOST_OTHERS = 8, 3
 # With each turn back, what was said or called counts for this much less.
 _FADING = 0.4
 _DIRECTORY_SHARE = 0.25
@@ -90,6 +90,12 @@ class _Offer:
                 if not (whole.tokens <= self._room // 2 and self._take(whole)) and must:
                     self._take(abridged(tool, self.shape, fields_in(self.shape, self._request, tool.entity)))
 
+    def add_whole(self, entity: Entity) -> None:
+        """All of its tools or none, since a model would take a part of them for all that it may do."""
+        rest = [name for name in _tools([entity], _OPERATIONS) if name in self.tools and name not in self._taken]
+        if self._used + sum(brief(self.tools[name], self.shape).tokens for name in rest) <= self._room:
+            self.add(rest)
+
     def expand(self, name: str) -> None:
         if (
             name in self._taken
@@ -128,8 +134,9 @@ def _by_topic(offer: _Offer, ranking: list[tuple[Entity, float]], turns: list[Se
     if not is_clear:
         offer.add_directory(2 * _DIRECTORY_SHARE)
     offer.add(_tools(tied, ["search"]))
-    offer.add(_tools(tied[:1], writes))
+    offer.add(_tools(tied[:1], writes[:1]))
     offer.add(offer.wanted)
+    offer.add(_tools(tied, writes[:1]))
     offer.add(_tools(likely, ["search"]))
     offer.add(_tools(tied, writes), must=False)
     if is_clear:
@@ -140,11 +147,13 @@ def _by_topic(offer: _Offer, ranking: list[tuple[Entity, float]], turns: list[Se
         offer.expand(_AGGREGATE.name)
     referred = [offer.shape.entities[each.target] for entity in tied[:1] for each in entity.references.values()]
     others = [entity for entity, _ in ranking[len(likely) :]]
-    offer.add(_tools(tied[:1] if is_clear else [], _OPERATIONS), must=False)
+    if is_clear:
+        offer.add_whole(tied[0])
     offer.add(_tools([*referred, *others[:_MOST_OTHERS]], ["search"]), must=False)
     offer.expand(_AGGREGATE.name)
     offer.add(_BY_USE)
-    offer.add(_tools(likely, _OPERATIONS), must=False)
+    for entity in likely:
+        offer.add_whole(entity)
 
 
 def _tools(entities: Iterable[Entity], operations: Sequence[str]) -> Iterator[str]:

@@ -25,6 +25,10 @@ _AS_FIELD = {"exact": 3.0, "short": 2.5, "head": 1.2, "synonym": 1.2, "part": 0.
 _AS_NEAR_NAME, _AS_DESCRIBED, _AS_NAMESPACE = 2.0, 1.0, 3.0
 # "Work orders" says little about orders.
 _INSIDE_LONGER = 0.5
+# "Open", "total" and "last" are as likely to be the question's own words.
+_PLAIN_ENGLISH = 0.6
+# The lexicon takes "note" and "notes" for one word.
+_TO_THE_LETTER = 1.25
 # Entities that are asked about together tend to be of one app.
 _FROM_NEIGHBOUR = 0.15
 _SHORTEST_GUESSED, _NEAR_SPELLING = 5, 80
@@ -123,10 +127,11 @@ def _mentioned(mentions: Sequence[Mention], tokens: Sequence[Token]) -> Iterator
     for each in mentions:
         sense = each.sense
         worth = _AS_FIELD[sense.fit] * rarity[each.start, each.end] if sense.field else _AS_ENTITY[sense.fit]
-        is_plain_english = all(token.word in english().vocabulary for token in tokens[each.start : each.end])
-        if is_plain_english and (sense.field or sense.fit != "exact"):
-            # "Open", "total" and "last" are as likely to be the question's own words.
-            worth *= 0.6
+        words = tuple(token.word for token in tokens[each.start : each.end])
+        if english().vocabulary.issuperset(words) and (sense.field or sense.fit != "exact"):
+            worth *= _PLAIN_ENGLISH
+        if sense.field and words == name_words(sense.field):
+            worth *= _TO_THE_LETTER
         for at in range(each.start, each.end):
             yield sense.entity, at, worth * (_INSIDE_LONGER if longest[at] > each.end - each.start else 1)
 

@@ -1,4 +1,4 @@
-"""A scripted language model: a server on loopback that speaks Mistral's API and enforces its rules."""
+"""A scripted language model: a server on loopback that both providers can talk to. It enforces Mistral's rules."""
 
 import json
 import re
@@ -16,12 +16,15 @@ _call_numbers = count()
 
 @dataclass
 class Reply:
-    """Each step is a delta to send, or an event to wait for. With no `finish`, the stream just ends."""
+    """Each step is a delta to send, bytes to send as they are, or a wait. With no `finish`, the stream just ends."""
 
     steps: list = field(default_factory=list)
     finish: str | None = "stop"
     status: int = 200
     headers: dict = field(default_factory=dict)
+    # Of a refusal.
+    body: str = '{"message": "the server\'s own words"}'
+    input_tokens: int | None = 100
 
 
 def say(*chunks):
@@ -45,8 +48,27 @@ def calls(*named_arguments):
     return Reply([{"tool_calls": [each]} for each in made], finish="tool_calls")
 
 
-def refuse(status, **headers):
-    return Reply(status=status, headers={name.replace("_", "-"): value for name, value in headers.items()})
+def refuse(status, body=Reply.body, **headers):
+    return Reply(status=status, body=body, headers={name.replace("_", "-"): value for name, value in headers.items()})
+
+
+def raw(*events):
+    """Events that are not deltas."""
+    return Reply([f"data: {json.dumps(each)}\n\n".encode() for each in events], finish=None)
+
+
+class HangUp:
+    """A step, or a whole reply, that waits for the client to close the connection."""
+
+    def __init__(self):
+        self.waiting, self.seen = threading.Event(), threading.Event()
+
+    def wait(self, connection):
+        self.waiting.set()
+        connection.settimeout(30)
+        with suppress(ConnectionError):
+            connection.recv(1)
+        self.seen.set()
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -55,13 +77,19 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.authorization = f"Bearer {KEY}"
         self.requests = []
+        self.headers = []
         self.broken_rules = []
         self.replies = deque()
 
     def will(self, *replies):
         """Queues replies. One may be a function of the request's body."""
         self.replies.extend(replies)
+
+    def offered(self):
+        """The tools of the latest request, by name."""
+        return {each["function"]["name"]: each["function"] for each in self.requests[-1].get("tools", ())}
 
     def results(self):
         """The tool results in the latest request."""
@@ -116,9 +144,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
+        self.server.headers.append(self.headers)
         broken = list(_broken_rules(body)) + ["nothing is scripted"] * (not self.server.replies)
         self.server.broken_rules += broken
-        if self.path != "/v1/chat/completions" or self.headers["Authorization"] != f"Bearer {KEY}":
+        if self.path != "/v1/chat/completions" or self.headers["Authorization"] != self.server.authorization:
             reply = refuse(401)
         else:
             reply = refuse(400) if broken else self.server.replies.popleft()
@@ -126,21 +155,30 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply(body) if callable(reply) else reply)
 
     def _send(self, reply):
-        self.send_response(reply.status)
-        self.send_header("Content-Type", "text/event-stream" if reply.status == 200 else "application/json")
-        for name, value in reply.headers.items():
+        if isinstance(reply, HangUp):
+            reply.wait(self.connection)
+            return
+        self.send_response_only(reply.status)
+        kind = "text/event-stream" if reply.status == 200 else "application/json"
+        for name, value in {"Content-Type": kind, **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
         if reply.status != 200:
-            self.wfile.write(b'{"message": "the server\'s own words"}')
+            self.wfile.write(reply.body.encode())
             return
         for step in reply.steps:
             if isinstance(step, threading.Event):
                 step.wait(30)
+            elif isinstance(step, HangUp):
+                step.wait(self.connection)
+            elif isinstance(step, bytes):
+                self.wfile.write(step)
             else:
                 self._chunk(step, None)
         if reply.finish:
-            self._chunk({}, reply.finish, usage={"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110})
+            used = reply.input_tokens
+            usage = used and {"prompt_tokens": used, "completion_tokens": 10, "total_tokens": used + 10}
+            self._chunk({}, reply.finish, usage=usage)
             self.wfile.write(b"data: [DONE]\n\n")
 
     def _chunk(self, delta, finish_reason, **extra):
