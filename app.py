@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,8 +29,20 @@ from agent.providers.endpoint import (
     is_address,
 )
 from agent.runner import Runner
-from blueprints import admin_api, agent_api, audit_api, auth_api, errors, identity, import_api, pages, protection
+from blueprints import (
+    admin_api,
+    agent_api,
+    audit_api,
+    auth_api,
+    errors,
+    identity,
+    import_api,
+    pages,
+    protection,
+    quota_api,
+)
 from blueprints.exchange import MAX_BODY_BYTES
+from blueprints.openapi import reference
 from blueprints.services import SampleUser, Services
 from models.base import utc_now
 from models.database import Database, engine_options
@@ -59,6 +71,7 @@ class Settings:
     llm_context: int = DEFAULT_CONTEXT
     llm_timeout: float = DEFAULT_TIMEOUT
     pdf_font: Path | None = None
+    session_hours: float = 24
     # Only the demo has any, and then the app answers only to the names of this machine's loopback.
     sample_users: tuple[SampleUser, ...] = ()
 
@@ -79,6 +92,7 @@ class Settings:
             llm_key=given.get("STEWARD_LLM_KEY"),
             llm_context=int(_number(given, "STEWARD_LLM_CONTEXT", cls.llm_context, SMALLEST_CONTEXT, 10**8, "tokens")),
             llm_timeout=_number(given, "STEWARD_LLM_TIMEOUT", cls.llm_timeout, 0.1, 86_400, "seconds"),
+            session_hours=_number(given, "STEWARD_SESSION_HOURS", cls.session_hours, 0, 100_000, "hours"),
             pdf_font=Path(given["STEWARD_PDF_FONT"]).expanduser().resolve() if "STEWARD_PDF_FONT" in given else None,
         )
 
@@ -101,6 +115,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         records=records,
         sign_ins=SignIns(database, secret, clock),
         runner=Runner(records, _providers(settings), settings.pdf_font),
+        session_lifetime=timedelta(hours=settings.session_hours) or None,
         sample_users=settings.sample_users,
     )
 
@@ -111,6 +126,8 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
     app.register_blueprint(import_api.blueprint)
     app.register_blueprint(audit_api.blueprint)
     app.register_blueprint(agent_api.blueprint, url_prefix="/ai/v1")
+    app.register_blueprint(quota_api.blueprint)
+    app.register_blueprint(reference.blueprint)
     # Where the hosted service's own SDK looks for it.
     app.register_blueprint(agent_api.blueprint, url_prefix="/api/v1/ai/v1", name="agent_api_for_sdk")
     return app

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from agent.messages import AssistantMessage, Message, ToolMessage, UserMessage
 from agent.tools.tool import failure
+from models.base import new_uuid
 from models.conversations import Conversation, StoredMessage
 from records.errors import NotFoundError, quoted
 from records.principal import Principal
@@ -26,6 +27,15 @@ class Entry:
     id: int
     turn: int
     message: Message
+    at: datetime
+
+
+def new_conversation(
+    principal: Principal, session_id: str | None, channel: str, now: datetime, *, is_kept: bool
+) -> Conversation:
+    owner = {"user_id": principal.user_id, "tenant_id": principal.tenant.id}
+    empty = {"title": "", "turn_count": 0, "withheld_through": 0, "reach": {}, "created_at": now, "updated_at": now}
+    return Conversation(id=session_id or new_uuid(), channel=channel, is_kept=is_kept, **owner, **empty)
 
 
 def find_conversation(
@@ -64,20 +74,19 @@ def store_message(session: Session, session_id: str, turn: int, message: Message
         "body": message,
         "created_at": now,
     }
-    return Entry(
-        session.connection().execute(insert(StoredMessage).returning(StoredMessage.id), row).scalar_one(), turn, message
-    )
+    stored = session.connection().execute(insert(StoredMessage).returning(StoredMessage.id), row)
+    return Entry(stored.scalar_one(), turn, message, now)
 
 
 def recent_entries(session: Session, conversation: Conversation, turns: int) -> list[Entry]:
     """Exactly as stored. Pass each through `as_allowed` before a user or a model sees it."""
     statement = (
-        select(StoredMessage.id, StoredMessage.turn, StoredMessage.role, StoredMessage.body)
+        select(StoredMessage.id, StoredMessage.turn, StoredMessage.role, StoredMessage.body, StoredMessage.created_at)
         .where(StoredMessage.conversation_id == conversation.id, StoredMessage.turn > conversation.turn_count - turns)
         .order_by(StoredMessage.id)
     )
     rows = session.connection().execute(statement)
-    return [Entry(row.id, row.turn, msgspec.convert(row.body, _KINDS[row.role])) for row in rows]
+    return [Entry(row.id, row.turn, msgspec.convert(row.body, _KINDS[row.role]), row.created_at) for row in rows]
 
 
 def withheld_through(conversation: Conversation, entries: list[Entry], view: View) -> int:

@@ -13,6 +13,7 @@ class TurnStarted:
     session_id: str
     turn_number: int
     message: str
+    to_stand_in: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ class Failed:
     """The message is written for the user. No event follows."""
 
     message: str
+    # Whether the planner could be asked instead: the model failed, and the turn has written nothing.
+    has_stand_in: bool = False
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Choice:
 @dataclass(frozen=True)
 class UserMessage:
     text: str
+    # Whether it was put to the built-in planner although a model is set up.
+    to_stand_in: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class AssistantMessage:
     # Why the reply ended before it was finished.
     error: str = ""
     stopped: bool = False
+    # Whether the error was the model's or its server's.
+    model_failed: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 @dataclass(frozen=True)

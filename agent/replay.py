@@ -49,7 +49,7 @@ def _events(session: Session, conversation: Conversation, view: View) -> Iterato
         turns[entry.turn].append(entry.message)
         match message := conversations.as_allowed(entry, withheld):
             case UserMessage():
-                yield TurnStarted(conversation.id, entry.turn, message.text)
+                yield TurnStarted(conversation.id, entry.turn, message.text, message.to_stand_in)
             case AssistantMessage():
                 calls |= {call.id: call for call in message.calls}
                 yield from _reply(conversation.id, message, tally(turns[entry.turn]))
@@ -68,6 +68,6 @@ def _reply(session_id: str, message: AssistantMessage, changes: Tally) -> Iterat
     if message.choices:
         yield ChoicesOffered(message.choices)
     if message.error:
-        yield Failed(message.error)
+        yield Failed(message.error, has_stand_in=message.model_failed and not changes.saved)
     elif not message.calls:
         yield Done(session_id, message.stopped, changes)

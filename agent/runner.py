@@ -12,6 +12,7 @@ from typing import TypeVar
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from accounts.principals import principal_for
+from accounts.quotas import charge
 from agent import conversations, gates
 from agent.approval import Answer, owed_proposals, resolve
 from agent.calls import attachments, finish, run_call, shared_result
@@ -30,14 +31,12 @@ from agent.events import (
 from agent.failures import explain
 from agent.gates import TurnState
 from agent.listening import listen
-from agent.messages import AssistantMessage, Choice, Result, ToolCall
+from agent.messages import AssistantMessage, Choice, Result, ToolCall, UserMessage
 from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
 from agent.receipts import tally, with_undos
 from agent.tools.shared import SHARED
 from agent.tools.toolbox import toolbox
 from agent.turn import Turn
-from models.base import new_uuid
-from models.conversations import Conversation
 from models.database import DatabaseUnavailableError
 from records.errors import ConflictError, InvalidError, listed, quoted
 from records.gateway import Records
@@ -47,6 +46,7 @@ from records.view import View
 LONGEST_MESSAGE = 10_000
 DEFAULT_ITERATIONS = 5
 HEARTBEAT_SECONDS = 5.0
+PLANNER = "builtin"
 
 Events = Generator[Event, None, None]
 _Item = TypeVar("_Item")
@@ -65,6 +65,8 @@ class Question:
     gated: bool = True
     # An expired gate, whose change the turn begins by proposing again.
     again: str | None = None
+    # Whether a conversation that it begins stays until it is deleted.
+    is_kept: bool = False
 
 
 class Runner:
@@ -87,7 +89,8 @@ class Runner:
 
     def ask(self, principal: Principal, question: Question, correlation_id: str) -> Events:
         turn = self._begin(principal, question)
-        yield from self._carry(turn, [TurnStarted(turn.session_id, turn.state.number, question.text)], correlation_id)
+        started = TurnStarted(turn.session_id, turn.state.number, question.text, self._is_stand_in(turn.state.provider))
+        yield from self._carry(turn, [started], correlation_id)
 
     def confirm(self, principal: Principal, answer: Answer, correlation_id: str) -> Events:
         turn, view = None, self._records.view(principal)
@@ -120,6 +123,9 @@ class Runner:
         """Ends this process's turns at their next step, so that their sessions are free. Safe in a signal handler."""
         self._closing = True
 
+    def _is_stand_in(self, provider: str) -> bool:
+        return provider == PLANNER != self.default_provider
+
     def _should_stop(self, turn: Turn) -> bool:
         if self._closing:
             raise ConflictError("The server is stopping. Ask again in a moment.")
@@ -136,25 +142,20 @@ class Runner:
             given = question.session_id
             conversation = conversations.find_conversation(session, principal, given, lock=True) if given else None
             if conversation is None:
-                conversation = Conversation(
-                    id=given or new_uuid(),
-                    user_id=principal.user_id,
-                    tenant_id=principal.tenant.id,
-                    channel=question.channel,
-                    title=" ".join(question.text.split())[:80],
-                    turn_count=0,
-                    withheld_through=0,
-                    created_at=now,
+                conversation = conversations.new_conversation(
+                    principal, given, question.channel, now, is_kept=question.is_kept
                 )
                 session.add(conversation)
             state = TurnState(provider, question.max_iterations, question.gated)
             turn = Turn(self._records, session, conversation, view, state)
             try:
-                turn.begin(session, conversation, question.text)
+                turn.begin(session, conversation, UserMessage(question.text, self._is_stand_in(provider)))
             except IntegrityError as error:
                 raise ConflictError("Another turn has just begun this conversation.") from error
             if question.again:
                 turn.propose_again(session, question.again)
+            # Last, since it holds the domain's count until the transaction ends.
+            charge(session, principal, now)
         return turn
 
     def _carry(self, turn: Turn, opening: Iterable[Event], correlation_id: str) -> Events:
@@ -166,13 +167,14 @@ class Runner:
                 yield from self._loop(turn, parts)
         except Exception as error:  # noqa: BLE001 - explained to the user, and logged if unexpected
             message = explain(error, correlation_id)
-            if tally(turn.own_messages).saved:
+            model_failed = isinstance(error, ProviderError) and turn.state.provider != PLANNER
+            if saved := tally(turn.own_messages).saved:
                 message = f"Your change was saved, but the reply failed. {message}"
             if isinstance(error, DatabaseUnavailableError):
                 # Storing the failure would mean the same wait again.
                 turn.holds_lease = False
-            _break_off(turn, parts, error=message)
-            yield Failed(message)
+            _break_off(turn, parts, error=message, model_failed=model_failed)
+            yield Failed(message, has_stand_in=model_failed and not saved)
         finally:
             _break_off(turn, parts)
 
@@ -250,6 +252,8 @@ def _assembled(parts: list[Part]) -> AssistantMessage:
         calls=tuple(part for part in parts if isinstance(part, ToolCall)),
         choices=tuple(part for part in parts if isinstance(part, Choice)),
         reasoning="".join(part.text for part in parts if isinstance(part, Reasoning)),
+        input_tokens=sum(part.input_tokens for part in parts if isinstance(part, Usage)),
+        output_tokens=sum(part.output_tokens for part in parts if isinstance(part, Usage)),
     )
 
 
@@ -266,15 +270,15 @@ def _completed(reply: AssistantMessage, turn: Turn, *, must_answer: bool) -> Ass
     return replace(reply, calls=calls)
 
 
-def _break_off(turn: Turn, parts: list[Part], *, error: str = "") -> None:
+def _break_off(turn: Turn, parts: list[Part], *, error: str = "", model_failed: bool = False) -> None:
     """Keeps the text of an unfinished reply and none of its calls. Does nothing once the turn has ended."""
     if not turn.holds_lease:
         return
-    said = _assembled(parts)
+    said = replace(_assembled(parts), calls=(), choices=(), reasoning="")
     try:
         with turn.writing() as session:
             turn.close_calls(session)
-            turn.add(session, AssistantMessage(said.text, said.markdown, error=error, stopped=not error))
+            turn.add(session, replace(said, error=error, stopped=not error, model_failed=model_failed))
             turn.release(session)
     except (ConflictError, DatabaseUnavailableError, DBAPIError):
         log.warning("Could not close a turn of session %s; its lease will lapse.", turn.session_id)

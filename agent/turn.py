@@ -55,6 +55,7 @@ class Turn:
             conversations.recent_entries(session, conversation, REMEMBERED_TURNS) if conversation.turn_count else []
         )
         self._withheld_through = conversations.withheld_through(conversation, self._entries, view)
+        self._closed_at_turn = conversation.closed_at_turn or 0
         self._renewed_at = now
         self.session_id = conversation.id
         self.view = view
@@ -70,7 +71,8 @@ class Turn:
 
     @property
     def messages(self) -> list[Message]:
-        return [conversations.as_allowed(entry, self._withheld_through) for entry in self._entries]
+        since = (entry for entry in self._entries if entry.turn > self._closed_at_turn)
+        return [conversations.as_allowed(entry, self._withheld_through) for entry in since]
 
     @property
     def pending_calls(self) -> list[ToolCall]:
@@ -90,16 +92,17 @@ class Turn:
         first = next(entry.id for entry in self._entries if entry.turn == self.state.number)
         return gates.gates_since(session, self.session_id, first, self.view.now)
 
-    def begin(self, session: Session, conversation: Conversation, text: str) -> None:
+    def begin(self, session: Session, conversation: Conversation, message: UserMessage) -> None:
         """First closes whatever the last turn left open, be it at a gate, by Stop, or because its worker died."""
         self.state = replace(self.state, number=conversation.turn_count)
         if self.pending_calls:
             gates.expire_waiting(session, self.session_id)
             self.close_calls(session)
+        conversation.title = conversation.title or " ".join(message.text.split())[:80]
         conversation.turn_count += 1
         self.state = replace(self.state, number=conversation.turn_count)
         session.flush()
-        self.add(session, UserMessage(text))
+        self.add(session, message)
         self.state = replace(self.state, request=request_in(self.messages))
 
     def propose_again(self, session: Session, gate_id: str) -> None:
@@ -147,7 +150,7 @@ class Turn:
             with self._records.database.write() as session:
                 self._renewed_at = now = self._records.clock()
                 if not self._set(session, lease_expires_at=now + LEASE, updated_at=now):
-                    raise ConflictError("This turn stalled, and the conversation has gone on without it.")
+                    raise ConflictError("This conversation was deleted, or has gone on without this turn.")
                 yield session
         except BaseException:
             del self._entries[count:]

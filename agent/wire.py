@@ -1,7 +1,7 @@
 """A turn's events in the shapes of the /ai/v1 API: one by one for a stream, or gathered into one reply."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,13 +26,30 @@ from agent.providers.base import Text, Usage
 Json = dict[str, Any]
 
 _TOO_LATE = {
-    "expired": "This request expired before it was answered, so nothing was changed. Ask again.",
+    "expired": "This request expired or was replaced before it was answered, so nothing was changed. Ask again.",
     "already_resolved": "This request was already answered. Nothing more was changed.",
 }
 
 
-def event_json(event: Event) -> Json | None:
-    """None for an event that a stream does not carry. Only `content` has a top-level text."""
+@dataclass
+class Stream:
+    correlation_id: str
+    usage: list[Usage] = field(default_factory=list)
+
+    def json(self, event: Event) -> Json | None:
+        """None for an event that a stream does not carry. Only `content` has a top-level text."""
+        match event:
+            case Usage():
+                self.usage.append(event)
+            case Failed():
+                return {"type": "error", "message": event.message, "correlation_id": self.correlation_id}
+            case Done():
+                ended = {"type": "done", "session_id": event.session_id, "stopped": event.stopped}
+                return ended | {"usage": _usage(self.usage)}
+        return _event_json(event)
+
+
+def _event_json(event: Event) -> Json | None:
     match event:
         case TurnStarted():
             return {"type": "turn_start", "session_id": event.session_id, "turn_number": event.turn_number}
@@ -53,11 +70,7 @@ def event_json(event: Event) -> Json | None:
             return {"type": "choices", "choices": _choices(choices)}
         case Paused(gate):
             extra = {"type": "confirmation", "session_id": gate.session_id, "prompt_message": gate.prompt}
-            return extra | _confirmation(gate)
-        case Failed():
-            return {"type": "error", "message": event.message}
-        case Done():
-            return {"type": "done", "session_id": event.session_id, "stopped": event.stopped}
+            return extra | confirmation_json(gate)
     return None
 
 
@@ -95,7 +108,6 @@ class Reply:
         return "\n\n".join(filter(None, [*paragraphs, self.error, _TOO_LATE.get(self.status)]))
 
     def body(self, correlation_id: str) -> Json:
-        used = [sum(each.input_tokens for each in self.usage), sum(each.output_tokens for each in self.usage)]
         calls = [
             {"name": each.call.name, "arguments": each.call.arguments, "result": each.result} for each in self.finished
         ]
@@ -107,9 +119,9 @@ class Reply:
             "tool_calls": calls or None,
             "changes": [_receipt(each.result) for each in self.finished if "change_id" in each.result],
             "files": list(map(_file, self.files)) or None,
-            "usage": {"input_tokens": used[0], "output_tokens": used[1], "total_tokens": sum(used)},
+            "usage": _usage(self.usage),
             "choices": _choices(self.choices) or None,
-            "confirmation": self.gate and _confirmation(self.gate),
+            "confirmation": self.gate and confirmation_json(self.gate),
             "error": self.error,
             "correlation_id": correlation_id,
         }
@@ -148,6 +160,11 @@ class Reply:
                 self.error = event.message
 
 
+def _usage(usage: Sequence[Usage]) -> Json:
+    read, written = sum(each.input_tokens for each in usage), sum(each.output_tokens for each in usage)
+    return {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
+
+
 def _receipt(result: Json) -> Json:
     return {key: result[key] for key in ("change_id", "operation", "schema", "total", "summary")}
 
@@ -160,7 +177,7 @@ def _choices(choices: Iterable[Choice]) -> list[Json]:
     return [{"number": number, "label": choice.label} for number, choice in enumerate(choices, 1)]
 
 
-def _confirmation(gate: Gate) -> Json:
+def confirmation_json(gate: Gate) -> Json:
     return {
         "gate_id": gate.id,
         "tool_name": gate.call.name,

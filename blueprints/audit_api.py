@@ -8,8 +8,9 @@ from pydantic import ConfigDict, Field
 
 from blueprints import identity
 from blueprints.exchange import Body, json_response
+from blueprints.openapi import answers
+from blueprints.openapi.operations import described
 from blueprints.pages.audit_filters import Filters
-from blueprints.pages.forms import read_form
 from blueprints.services import services
 from records.change import MAX_RECORDS
 from records.history import Entry, Shift, Touched
@@ -32,16 +33,18 @@ class RecordsPage(Body):
 
 
 @blueprint.get("")
-def log() -> Response:
-    history, asked = services().records.history(identity.administrator()), read_form(LogPage)
-    found = history.log(asked.criteria, asked.limit, asked.cursor)
+@described("Read the audit log", answers.AuditLog, access="administrator")
+def audit_log(query: LogPage) -> Response:
+    history = services().records.history(identity.principal())
+    found = history.log(query.criteria, query.limit, query.cursor)
     return json_response({"changes": [_entry(each) for each in found.entries], "next_cursor": found.older})
 
 
 @blueprint.get("/<change_id>")
-def change(change_id: str) -> Response:
-    history, asked = services().records.history(identity.principal()), read_form(RecordsPage)
-    entry, end = history.change(change_id, asked.limit, asked.offset), asked.offset + asked.limit
+@described("Read one change, record by record", answers.AuditedRecords)
+def audited_change(change_id: str, query: RecordsPage) -> Response:
+    history = services().records.history(identity.principal())
+    entry, end = history.change(change_id, query.limit, query.offset), query.offset + query.limit
     return json_response(_entry(entry) | {"next_offset": end if end < entry.listed else None})
 
 

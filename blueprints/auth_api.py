@@ -6,8 +6,11 @@ from flask import Blueprint, Response
 from pydantic import StringConstraints
 
 from accounts.passwords import LONGEST
-from blueprints.exchange import Body, json_response, read_body
+from accounts.sign_ins import TokenPair
+from blueprints.exchange import Body, json_response
 from blueprints.identity import bearer_token
+from blueprints.openapi import answers
+from blueprints.openapi.operations import described
 from blueprints.services import services
 from records.document import Text
 
@@ -23,8 +26,10 @@ class Login(Body):
 
 
 @blueprint.post("/login")
-def login() -> Response:
-    body, sign_ins = read_body(Login), services().sign_ins
+@described("Sign in", answers.SignedIn, 401, 403, 404, access="anyone")
+def login(body: Login) -> Response:
+    """A token is for one tenant, by default the user's own."""
+    sign_ins = services().sign_ins
     who = sign_ins.authenticate(body.email, body.password, body.domain_name or None, body.project, body.tenant)
     return json_response(
         {
@@ -37,5 +42,7 @@ def login() -> Response:
 
 
 @blueprint.post("/refresh")
+@described("Renew the tokens", TokenPair, access="refresh token")
 def refresh() -> Response:
+    """A refresh token is good once."""
     return json_response(services().sign_ins.refresh(bearer_token()))

@@ -8,6 +8,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityError
 
 from accounts.principals import AuthenticationError
+from accounts.quotas import QuotaError
 from agent.failures import explain
 from blueprints.exchange import correlation_id, json_response
 from blueprints.identity import is_api
@@ -16,6 +17,7 @@ from records.errors import ConflictError, DeniedError, InvalidError, NotFoundErr
 
 _STATUSES: dict[type[Exception], int] = {
     AuthenticationError: 401,
+    QuotaError: 402,
     DeniedError: 403,
     NotFoundError: 404,
     ConflictError: 409,
@@ -24,6 +26,7 @@ _STATUSES: dict[type[Exception], int] = {
 _CODES = {
     400: "bad_request",
     401: "authentication_error",
+    402: "quota_exceeded",
     403: "permission_denied",
     404: "not_found",
     405: "method_not_allowed",
@@ -61,15 +64,19 @@ def problem_of(error: Exception) -> Problem:
 def _respond(error: Exception) -> Response:
     problem = problem_of(error)
     # A page's links cannot be built for a host name that was refused.
-    response = _as_json(problem) if is_api() or isinstance(error, SecurityError) else _as_page(problem)
+    response = _as_json(problem, error) if is_api() or isinstance(error, SecurityError) else _as_page(problem)
     if isinstance(error, HTTPException):
         response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
     return response
 
 
-def _as_json(problem: Problem) -> Response:
+def _as_json(problem: Problem, error: Exception) -> Response:
     details = {"correlation_id": correlation_id()} if problem.status == 500 else {}
-    body = {"error": _CODES.get(problem.status, "error"), "message": problem.message, "details": details}
+    cause = {"error": _CODES.get(problem.status, "error"), "message": problem.message}
+    body: dict[str, object] = {**cause, "details": details}
+    if isinstance(error, QuotaError):
+        allowance = {"meter": "agent.prompt", "limit": error.limit, "used": error.used, "remaining": 0}
+        body["detail"] = {**cause, "upgrade_required": True, **allowance}
     response = json_response(body, problem.status)
     if problem.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

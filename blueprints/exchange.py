@@ -23,9 +23,8 @@ Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGES
 
 
 class Body(BaseModel):
-    """Clients written for other servers send keys of their own, which are ignored."""
-
-    model_config = ConfigDict(extra="ignore", frozen=True, defer_build=True)
+    # Clients written for other servers send keys of their own.
+    model_config = ConfigDict(extra="ignore", frozen=True, defer_build=True, use_attribute_docstrings=True)
 
 
 _Body = TypeVar("_Body", bound=Body)

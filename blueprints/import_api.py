@@ -13,10 +13,12 @@ from accounts.principals import principal_for
 from accounts.provisional import provisional
 from accounts.tenancy import Address
 from blueprints.exchange import json_response
-from blueprints.identity import administrator
+from blueprints.identity import principal
+from blueprints.openapi import answers
+from blueprints.openapi.operations import described
 from blueprints.services import services
 from blueprints.uploading import uploaded_files
-from files.choices import read_options
+from files.choices import Options, read_options
 from files.importing import import_files
 from files.preparation import Request
 from files.preview import preview_files
@@ -34,9 +36,19 @@ _TRUTHS = {"true": True, "1": True, "on": True, "yes": True, "false": False, "0"
 blueprint = Blueprint("import_api", __name__, url_prefix="/api/v1")
 
 
+class Upload(Options):
+    """Each key is a part of the form, and sheets is JSON text."""
+
+    file: list[bytes]
+    preview: bool = False
+    domain: str | None = None
+    tenant: str | None = None
+
+
 @blueprint.post("/import")
+@described("Import files", answers.Imported, 404, 409, access="administrator", takes={"multipart/form-data": Upload})
 def post_import() -> Response:
-    admin, uploads = administrator(), uploaded_files()
+    admin, uploads = principal(), uploaded_files()
     given = _fields()
     is_preview, domain, tenant = given.pop("preview", False), given.pop("domain", None), given.pop("tenant", None)
     options, records = read_options(given), services().records

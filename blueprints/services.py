@@ -1,6 +1,7 @@
 """What the app factory hands to the blueprints."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import cast
 
 from flask import Flask, current_app
@@ -26,6 +27,8 @@ class Services:
     records: Records
     sign_ins: SignIns
     runner: Runner
+    # After an API session's last message. None keeps them.
+    session_lifetime: timedelta | None
     # Empty everywhere but in the demo.
     sample_users: tuple[SampleUser, ...] = ()
 

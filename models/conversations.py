@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from models.base import Base
@@ -11,7 +11,7 @@ from models.base import Base
 
 class Conversation(Base):
     __tablename__ = "conversations"
-    __table_args__ = (Index(None, "user_id", "tenant_id", "updated_at"),)
+    __table_args__ = (Index(None, "user_id", "tenant_id", "updated_at"), Index(None, "is_kept", "updated_at"))
 
     id: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
@@ -19,6 +19,11 @@ class Conversation(Base):
     channel: Mapped[str]
     title: Mapped[str]
     turn_count: Mapped[int] = mapped_column(default=0)
+    # False for one that is deleted some time after its last message.
+    is_kept: Mapped[bool] = mapped_column(server_default=true())
+    # A provider sees no turn up to this one.
+    closed_at_turn: Mapped[int | None]
+    client_metadata: Mapped[dict[str, Any] | None]
     # The running turn's claim. It lapses by itself if the worker dies.
     lease: Mapped[str | None]
     lease_expires_at: Mapped[datetime | None]

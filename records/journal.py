@@ -103,7 +103,10 @@ def related_standings(session: Session, guard: Guard, change_id: str) -> dict[st
 def latest_change(session: Session, guard: Guard, conversation_id: str) -> str:
     """The conversation's latest change that stands, so that each "undo" goes one further back."""
     own = sa.select(JournalEntry.uuid).filter_by(
-        conversation_id=conversation_id, user_id=guard.principal.user_id, undoes=None
+        conversation_id=conversation_id,
+        user_id=guard.principal.user_id,
+        tenant_id=guard.principal.tenant.id,
+        undoes=None,
     )
     batches = session.scalars(own.order_by(JournalEntry.id.desc())).partitions(50)
     reason = "This conversation has not changed anything"

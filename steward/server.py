@@ -4,17 +4,21 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
 from flask import Flask
 
+from agent.failures import explain
+from agent.sessions import sweep
 from app import SettingsError
 from blueprints.services import services
 from files.uploads import clear_old_uploads
 
 # A streamed turn keeps a thread while it waits for the model. Threads start only as they are needed.
 THREADS = 600
+SWEEP_SECONDS = 600
 ON_WINDOWS = sys.platform == "win32"
 
 
@@ -46,6 +50,21 @@ def _compile_templates(app: Flask) -> None:
         app.jinja_env.get_template(name)
 
 
+def _keep_sweeping(app: Flask) -> None:
+    """Lapsed sessions are deleted even when no request comes."""
+    while True:
+        try:
+            sweep(services(app).records, services(app).session_lifetime)
+        except Exception as error:  # noqa: BLE001 - logged, and tried again
+            explain(error, "sweep")
+        time.sleep(SWEEP_SECONDS)
+
+
+def _start_chores(app: Flask) -> None:
+    for chore in (_compile_templates, _keep_sweeping):
+        threading.Thread(target=chore, args=(app,), daemon=True).start()
+
+
 def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> None:
     from cheroot.wsgi import Server
 
@@ -53,6 +72,7 @@ def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) ->
     server = Server((host, port), app, numthreads=100, request_queue_size=512)
     server.prepare()
     ready()
+    _start_chores(app)
     try:
         server.serve()
     finally:
@@ -75,7 +95,7 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
 
     def start(worker: Any) -> None:
         stop_gracefully(worker)
-        threading.Thread(target=_compile_templates, args=(app,), daemon=True).start()
+        _start_chores(app)
 
     options = {
         "post_worker_init": start,

@@ -14,7 +14,9 @@ from blueprints.pages import (
     filter_builder,
     import_page,
     invitation,
+    model,
     picker,
+    quotas,
     record_form,
     record_list,
     record_page,
@@ -40,9 +42,10 @@ def init_app(app: Flask) -> None:
     app.add_template_filter(_moment, "moment")
     for part in (sign_in, dashboard, record_list, chat):
         app.register_blueprint(part.blueprint)
-    for part in (tabs, invitation, account, users, tenants):
+    for part in (tabs, invitation, account, users, tenants, quotas):
         app.register_blueprint(part.blueprint)
     app.register_blueprint(import_page.blueprint)
+    app.register_blueprint(model.blueprint)
     for part in (schemas, roles, audit, changes):
         app.register_blueprint(part.blueprint)
     for part in (record_page, record_form, filter_builder, picker):

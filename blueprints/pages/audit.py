@@ -9,8 +9,8 @@ from werkzeug.wsgi import FileWrapper
 
 from blueprints import identity
 from blueprints.exchange import download
+from blueprints.forms import read_form
 from blueprints.pages.audit_filters import PageFilters
-from blueprints.pages.forms import read_form
 from blueprints.pages.listing import LONGEST_SEARCH
 from blueprints.pages.shell import render_page
 from blueprints.services import services
@@ -41,7 +41,8 @@ def show() -> Response:
     return response
 
 
-@blueprint.get("/admin/audit/export.<any(csv, xlsx):suffix>")
+@blueprint.get("/admin/audit/export.csv", defaults={"suffix": "csv"})
+@blueprint.get("/admin/audit/export.xlsx", defaults={"suffix": "xlsx"})
 def export(suffix: LogFormat) -> Response:
     """By way of a temporary file, so that a slow download holds no connection, and a failure is never half a log."""
     history = services().records.history(identity.administrator())

@@ -9,8 +9,8 @@ from agent.conversations import own_conversation
 from agent.gates import own_gate
 from blueprints import identity
 from blueprints.exchange import Body, Identifier
+from blueprints.forms import read_form
 from blueprints.pages.cards import card
-from blueprints.pages.forms import read_form
 from blueprints.services import services
 from records.change import Origin
 from records.errors import ConflictError, NotFoundError, RefusedError

@@ -11,7 +11,7 @@ from werkzeug import Response
 from blueprints import identity
 from blueprints.errors import problem_of
 from blueprints.exchange import Body, Identifier
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.shell import render_page
 from blueprints.services import services
 from records.change import INVERSE, MAX_RECORDS, Origin

@@ -1,5 +1,7 @@
 """The chat component's requests, and the page that holds nothing else."""
 
+from typing import Literal
+
 from flask import Blueprint, Response, current_app, render_template, request
 
 from agent.approval import Answer
@@ -12,9 +14,9 @@ from agent.runner import Question
 from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
+from blueprints.forms import read_form
 from blueprints.pages import card_actions, result_actions
 from blueprints.pages.card_edits import edited_arguments
-from blueprints.pages.forms import read_form
 from blueprints.pages.live import LiveTurn
 from blueprints.pages.results import fingerprint
 from blueprints.pages.shell import render_page
@@ -53,6 +55,8 @@ class Message(InConversation):
     waiting_gate: Identifier | None = None
     # An expired gate, from its own button.
     again: Identifier | None = None
+    # Set while the planner stands in for a model that is down.
+    provider: Literal["builtin"] | None = None
 
 
 class Decision(InConversation):
@@ -97,7 +101,7 @@ def send() -> Response:
     view, form = identity.view(), read_form(Message)
     live = LiveTurn(services().runner, _transcript(view), _waiting_gate(view, form))
     text = "Propose that again" if form.again else form.suggestion or form.message
-    question = Question(text, CHANNEL, form.session_id, again=form.again)
+    question = Question(text, CHANNEL, form.session_id, form.provider, again=form.again, is_kept=True)
     return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
 
 

@@ -7,7 +7,7 @@ from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
 from blueprints import identity
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.inputs import Input, input_for, picker_for, typed
 from blueprints.pages.listing import Selection, entity_to, record_url
 from records.errors import InvalidError

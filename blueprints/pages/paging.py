@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from flask import request
 
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.listing import Selection
 from records.names import fold
 from records.query import DEFAULT_LIMIT

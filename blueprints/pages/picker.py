@@ -8,7 +8,7 @@ from pydantic import StringConstraints
 
 from blueprints import identity
 from blueprints.exchange import Body
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.inputs import text_of
 from blueprints.pages.listing import LONGEST_SEARCH, WHOLE_NUMBER, entity_to, record_url, search_filter
 from records.errors import InvalidError, quoted

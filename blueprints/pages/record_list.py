@@ -3,8 +3,8 @@
 from flask import Blueprint, render_template, request
 
 from blueprints import identity
+from blueprints.forms import read_form
 from blueprints.pages.changes import form_receipt
-from blueprints.pages.forms import read_form
 from blueprints.pages.listing import LONGEST_SEARCH, Selection, count, entity_to, listing
 from blueprints.pages.shell import render_page
 from records.errors import InvalidError

@@ -17,7 +17,7 @@ from agent.tools.display import Shown, charts_for, shown_page
 from agent.tools.shared import query_of
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, correlation_id, download
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.results import MOST_COLUMNS, Place, file_refusal, fingerprint
 from blueprints.services import services
 from files.exports import Exporter, Format, Order, Part

@@ -13,7 +13,7 @@ from blueprints import identity
 from blueprints.auth_api import Login
 from blueprints.errors import problem_of
 from blueprints.exchange import Body
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.services import services
 from records.errors import DeniedError, InvalidError, RefusedError
 from records.principal import DOMAIN_ADMIN, Principal

@@ -46,7 +46,7 @@ class Transcript:
         match event:
             case TurnStarted():
                 self._turn, self._no_call_yet, self._model_spoke = event, True, False
-                return self.macros.question(event.message)
+                return self.macros.question(event.message) + (self.macros.stand_in() if event.to_stand_in else "")
             case GateAnswered(gate):
                 self._turn = TurnStarted(gate.session_id, gate.turn.number, "")
             case Text():
@@ -61,7 +61,7 @@ class Transcript:
             case Paused():
                 return self._gate(event.gate)
             case Failed():
-                return self.macros.failure(event.message)
+                return self.macros.failure(event.message, self._turn.message * event.has_stand_in)
             case Done(stopped=True):
                 return self.macros.aside("Stopped.")
             case Done() if self._model_spoke and self._no_call_yet:

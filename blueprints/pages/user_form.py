@@ -11,7 +11,7 @@ from pydantic import Field
 
 from accounts.directory import Details, roles_held
 from blueprints.exchange import Body
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.services import services
 from models import jsontext
 from records.document import Name

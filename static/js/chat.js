@@ -55,6 +55,11 @@ class Chat {
     // Someone at work in a card is not carried off by what is added below it.
     this.#log.addEventListener("click", (event) => {
       if (event.target.closest(OWN_BUTTONS)) this.#followsEnd = false;
+      if (event.target.closest("[data-stand-in]")) standIn(true);
+    });
+    part("stand-in").addEventListener("change", () => {
+      standIn(false);
+      this.focus();
     });
     this.#enter("loading");
   }
@@ -87,6 +92,7 @@ class Chat {
     const fresh = request.response?.status === 200;
     const wasWatching = this.#state === "watching";
     const running = fresh && "running" in part("session").dataset;
+    if (fresh) standIn(Boolean(this.#log.querySelector(".stand-in:not(:has(~ .question))")));
     part("progress").replaceChildren(...(running ? [copyOf("working")] : []));
     this.#enter(running ? "watching" : "idle");
     if (running) setTimeout(() => this.#load(), POLL_MS);
@@ -183,6 +189,12 @@ class Chat {
   #follow() {
     if (this.#followsEnd) this.#scroller.scrollTop = this.#scroller.scrollHeight;
   }
+}
+
+// While it holds, messages go to the planner, so that its questions and follow-ups work.
+function standIn(isOn) {
+  part("stand-in").hidden = !isOn;
+  part("stand-in").control.checked = isOn;
 }
 
 // Lists and counts listen for these, and fetch themselves again.

@@ -151,7 +151,7 @@ def test_a_tool_that_the_role_lacks_does_nothing(shop, model):
     assert [each["result"]["success"] for each in reply["tool_calls"]] == [False, False]
     assert "Nordlys" not in str(model.requests)
     offered = {tool["function"]["name"] for tool in model.requests[0]["tools"]} - SHARED.keys()
-    assert {name.partition("_")[2] for name in offered} == {"ticket"}
+    assert {name.partition("_")[2] for name in offered if name != "undo_change"} == {"ticket"}
 
 
 def test_a_user_disabled_in_the_middle_of_a_turn_runs_nothing_more(shop, model):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from records.query import Query
-from tests.support.model import call, say
+from tests.support.model import call, refuse, say
 
 AWKWARD = "First line\r\n\r\n\r\n日本語のテキスト\n<script>alert(1)</script>\ndata: <hx-partial hx-target='body'>"
 
@@ -211,3 +211,27 @@ def test_with_no_connection_the_message_is_kept(model, tab):
     tab.box.press("Enter")
     expect(tab.log).to_contain_text("Hello.")
     expect(tab.notice).to_be_empty()
+
+
+def test_while_the_model_is_down_the_planner_stands_in_and_says_so(model, tab):
+    model.will(refuse(401), say("Back again."))
+    tab.ask("open tickets")
+    tab.press("Have the built-in planner answer instead")
+    expect(tab.log.get_by_role("cell", name="Lost badge")).to_be_visible()
+    tab.reload()
+    tab.ask("how many is that")
+    expect(tab.log.locator(".stand-in")).to_have_count(2)
+    assert len(model.requests) == 1
+    tab.page.get_by_role("checkbox", name="The built-in planner is answering").click()
+    tab.ask("hello")
+    expect(tab.log.locator(".reply").last).to_have_text("Back again.")
+    expect(tab.log.locator(".stand-in")).to_have_count(2)
+
+
+def test_the_planner_is_not_offered_a_request_that_has_already_written(model, tab):
+    model.will(call("create_ticket", {"subject": "Chair"}), refuse(401))
+    tab.ask("add a ticket with subject Chair")
+    for _ in ("live", "reloaded"):
+        expect(tab.log).to_contain_text("Your change was saved, but the reply failed.")
+        expect(tab.log.locator("[data-stand-in]")).to_have_count(0)
+        tab.reload()

@@ -10,7 +10,7 @@ from flask import request
 from pydantic import BaseModel, Json
 
 from blueprints.exchange import Body
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.managing import typed
 from records.document import RuleDocument
 from records.editing.advice import advice_for, likely_attribute

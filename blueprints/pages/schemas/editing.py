@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from blueprints import identity
 from blueprints.exchange import Body
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.managing import Page, page, tidy, typed
 from blueprints.services import services
 from records.editing.editor import open_editor

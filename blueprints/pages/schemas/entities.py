@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from blueprints import identity
 from blueprints.exchange import Body
-from blueprints.pages.forms import read_form
+from blueprints.forms import read_form
 from blueprints.pages.managing import Page, definitions, page, typed, words_in
 from blueprints.pages.schemas.editing import Texts, changed, entity_url, form_page, save
 from blueprints.pages.schemas.fields import TYPE_NAMES
