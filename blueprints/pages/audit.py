@@ -1,11 +1,11 @@
 """/admin/audit: the audit log, and its exports."""
 
+import os
 import tempfile
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
 
 from flask import Blueprint, Response, make_response, render_template, request
-from werkzeug.wsgi import FileWrapper
 
 from blueprints import identity
 from blueprints.exchange import download
@@ -17,7 +17,7 @@ from blueprints.services import services
 from files.audit import LogFormat, write_log
 from files.exports import MIME_TYPES
 from records.errors import InvalidError
-from records.history import CHANNELS, OPERATIONS, History
+from records.history import CHANNELS, OPERATIONS, Criteria, History
 from records.names import label_for
 from records.query import DEFAULT_LIMIT
 
@@ -44,17 +44,22 @@ def show() -> Response:
 @blueprint.get("/admin/audit/export.csv", defaults={"suffix": "csv"})
 @blueprint.get("/admin/audit/export.xlsx", defaults={"suffix": "xlsx"})
 def export(suffix: LogFormat) -> Response:
-    """By way of a temporary file, so that a slow download holds no connection, and a failure is never half a log."""
     history = services().records.history(identity.administrator())
-    with ExitStack() as cleanup:
-        file = cleanup.enter_context(tempfile.TemporaryFile())
-        write_log(history, read_form(PageFilters).criteria, suffix, file)
-        size = file.seek(0, 2)
+    blocks = _exported(history, read_form(PageFilters).criteria, suffix)
+    return download(blocks, f"Audit log {history.now:%Y-%m-%d}.{suffix}", MIME_TYPES[suffix], int(next(blocks)))
+
+
+def _exported(history: History, criteria: Criteria, suffix: LogFormat) -> Iterator[bytes]:
+    """The file's size, and then its blocks.
+
+    It is written first, so that a slow download holds no connection, and a failure never leaves half a log.
+    """
+    with tempfile.TemporaryFile() as file:
+        write_log(history, criteria, suffix, file)
+        yield b"%d" % file.seek(0, os.SEEK_END)
         file.seek(0)
-        name = f"Audit log {history.now:%Y-%m-%d}.{suffix}"
-        response = download(FileWrapper(file, _BLOCK_BYTES), name, MIME_TYPES[suffix], size)
-        response.call_on_close(cleanup.pop_all().close)
-        return response
+        while block := file.read(_BLOCK_BYTES):
+            yield block
 
 
 def _page(history: History, status: int, **context: object) -> Response:

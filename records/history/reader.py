@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import cast
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -14,7 +13,7 @@ from models.tenancy import User
 from records.dialects import lock_tables, time_limit
 from records.errors import InvalidError, LimitError, NotFoundError, quoted
 from records.history.entries import Counts, Entry
-from records.history.search import Criteria, Search, creation_of
+from records.history.search import Criteria, Search, as_entry, creation_of
 from records.history.sight import Seen, Sight, open_entities
 from records.history.telling import Teller
 from records.principal import DOMAIN_ADMIN
@@ -118,7 +117,8 @@ class History:
         if not change_id.isprintable():
             return None
         own = sa.select(JournalEntry.__table__).filter_by(uuid=change_id, tenant_id=self._guard.principal.tenant.id)
-        return cast(JournalEntry | None, session.connection().execute(own).first())
+        row = session.connection().execute(own).first()
+        return as_entry(row) if row else None
 
     @contextmanager
     def _reading(self, seconds: float | None = None) -> Iterator[tuple[Session, Sight]]:

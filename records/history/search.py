@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from types import SimpleNamespace
 from typing import Any, cast
 
 import sqlalchemy as sa
@@ -25,6 +26,7 @@ _MOST_RECORDS = 20_000
 _FIRST_DAY, _LAST_DAY = date(1, 1, 3), date(9999, 12, 29)
 
 _JOURNAL = JournalEntry.__table__
+_COLUMNS = [str(column.name) for column in _JOURNAL.columns]
 
 
 @dataclass(frozen=True)
@@ -158,11 +160,15 @@ def creation_of(uuid: str) -> sa.Select[str]:
     return made.where(JournalEntry.id.in_(sa.select(JournalRecord.entry_id).filter_by(record_uuid=uuid)))
 
 
+def as_entry(row: sa.Row[Any]) -> JournalEntry:
+    """With the model's attributes, and several times quicker to make and to read than a model or a row."""
+    return cast(JournalEntry, SimpleNamespace(**dict(zip(_COLUMNS, row, strict=True))))
+
+
 def _in_portions(rows: Any) -> Iterator[list[JournalEntry]]:
     portion, records = list[JournalEntry](), 0
-    # Plain rows have the model's attributes, and are several times quicker to come by.
-    for entry in cast(list[JournalEntry], rows):
-        portion.append(entry)
+    for row in rows:
+        portion.append(entry := as_entry(row))
         if (records := records + kept_records(entry)) >= _MOST_RECORDS:
             yield portion
             portion, records = [], 0

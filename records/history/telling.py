@@ -50,7 +50,7 @@ class Teller:
         """Each with up to `most` of its records."""
         touched = self._touched(list(self.parts(seen, most, offset)))
         users = sa.select(User.id, User.full_name, User.email).where(User.id.in_({each.entry.user_id for each in seen}))
-        authors = {row.id: row for row in self._connection.execute(users)}
+        authors = {number: (name, email) for number, name, email in self._connection.execute(users)}
         undos = one_of(self._connection, JournalEntry.__table__.c.undoes, [each.entry.uuid for each in seen])
         reversed_ids = self._connection.scalars(sa.select(JournalEntry.undoes).where(undos)).all()
         chained = {*filter(None, reversed_ids), *(each.entry.uuid for each in seen if each.entry.undoes)}
@@ -58,15 +58,16 @@ class Teller:
         reader, found = self._guard.principal, []
         for each in seen:
             entry = each.entry
-            author, standing, is_own = authors[entry.user_id], chains.get(entry.uuid), entry.user_id == reader.user_id
+            name, email = authors[entry.user_id]
+            standing, is_own = chains.get(entry.uuid), entry.user_id == reader.user_id
             is_trusted = is_own or reader.is_admin
             is_whole_import = entry.operation == "import" and each.uuids is None
             found.append(
                 Entry(
                     id=entry.uuid,
                     at=local_time(entry.created_at, reader.timezone),
-                    author=author.full_name,
-                    email=author.email if is_trusted else "",
+                    author=name,
+                    email=email if is_trusted else "",
                     request=entry.request if is_trusted else "",
                     is_own=is_own,
                     channel="import" if entry.channel == IMPORT_PAGE else entry.channel,
@@ -100,13 +101,13 @@ class Teller:
         rows = rows.order_by(columns.entry_id, columns.record_uuid)
         whole = []
         for each in seen:
-            own = rows.filter_by(entry_id=each.entry.id)
             if most is None or self._record or (not offset and kept_records(each.entry) <= most):
                 whole.append(each.entry.id)
             elif each.uuids is None:
-                yield own.limit(most).offset(offset)
+                yield rows.filter_by(entry_id=each.entry.id).limit(most).offset(offset)
             else:
-                yield own.where(one_of(self._connection, columns.record_uuid, each.uuids[offset : offset + most]))
+                among = one_of(self._connection, columns.record_uuid, each.uuids[offset : offset + most])
+                yield rows.filter_by(entry_id=each.entry.id).where(among)
         if whole:
             rows = rows.where(one_of(self._connection, columns.entry_id, whole))
             yield rows.filter_by(record_uuid=self._record) if self._record else rows

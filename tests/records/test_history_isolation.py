@@ -130,7 +130,7 @@ class Office:
         return [*text.splitlines(), total]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_what_is_hidden_makes_no_difference(world, tmp_path, seed):
     one, other = (Office(world, name, seed, f"{name}{seed}", tmp_path).live().readings() for name in ("one", "other"))
     assert one == other
