@@ -100,9 +100,11 @@ class Writer:
         return self._apply(self._commit(change), origin)
 
     def _apply(self, commit: Commit, origin: Origin) -> Receipt:
-        with self._session.begin_nested():
+        self._session.flush()
+        # On the connection: a session's own savepoint is not set until the session is next used.
+        with self._session.connection().begin_nested():
             commit.write()
-            return commit.journal(origin)
+        return commit.journal(origin)
 
     def _commit(self, change: Change) -> Commit:
         """An undo's values come from the journal, since a `Change` holds no hidden ones."""

@@ -171,6 +171,18 @@ def test_imported_records_come_back_with_their_flaws_and_an_import_is_a_later_ch
     refused(shop, shop.admin, made)
 
 
+def test_a_write_that_is_refused_halfway_leaves_nothing_in_a_transaction_that_goes_on(shop):
+    gone = change(shop.admin, "delete_order", uuid=shop.orders[2]["uuid"])
+    change(shop.admin, "delete_customer", uuid=shop.south["uuid"])
+    before = everything(shop)
+    with shop.admin.writing() as writer:
+        with pytest.raises(RefusedError):
+            writer.undo(gone, Origin("test"))
+        with pytest.raises(RefusedError):
+            writer.apply(writer.plan_create("order", [{"customer_uuid": shop.south["uuid"]}]), Origin("test"))
+    assert everything(shop) == before
+
+
 def test_it_follows_a_changed_schema_or_says_why_it_cannot(shop):
     closed = change(shop.admin, "update_ticket", uuid=shop.tickets[0]["uuid"], status="closed")
     fined = change(shop.admin, "update_ticket", uuid=shop.tickets[2]["uuid"], fine="1.50")
