@@ -34,6 +34,7 @@ from blueprints import (
     agent_api,
     audit_api,
     auth_api,
+    custom_agent_api,
     errors,
     identity,
     import_api,
@@ -126,6 +127,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
     app.register_blueprint(import_api.blueprint)
     app.register_blueprint(audit_api.blueprint)
     app.register_blueprint(agent_api.blueprint, url_prefix="/ai/v1")
+    app.register_blueprint(custom_agent_api.blueprint)
     app.register_blueprint(quota_api.blueprint)
     app.register_blueprint(reference.blueprint)
     # Where the hosted service's own SDK looks for it.

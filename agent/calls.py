@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +12,14 @@ from agent import shelf
 from agent.events import ChartDrawn, FileMade, Paused, ToolFinished
 from agent.messages import Result, ToolCall
 from agent.repeats import already_answered
+from agent.tools.display import Shown, charts_for
 from agent.tools.loading import LOAD, load
-from agent.tools.shared import SHARED, Desk
+from agent.tools.shared import SHARED, Desk, query_of
 from agent.tools.tool import ReadTool, WriteTool, failure
 from agent.tools.toolbox import read, tool_in, write_at_once
 from agent.tools.undo import UndoTool
 from agent.turn import Turn
+from models import jsontext
 from records.errors import RefusedError, quoted
 from records.gateway import Records
 from records.view import View
@@ -44,8 +47,24 @@ def shared_result(
     records: Records, turn: Turn, call: ToolCall, font: Path | None, abandoned: threading.Event
 ) -> Callable[[], list[Result]]:
     """The work of a shared tool, for another thread to do."""
-    desk = Desk(shelf.Maker(records.database, turn.view, turn.session_id, font, abandoned), turn.messages)
-    return lambda: [SHARED[call.name].result(desk, call.arguments)]
+    tool, preferences = SHARED[call.name], turn.preferences
+    maker = shelf.Maker(records.database, turn.view, turn.session_id, font, abandoned)
+    desk = Desk(maker, turn.messages, preferences.chart_enabled)
+
+    def work() -> list[Result]:
+        result = tool.result(desk, call.arguments)
+        return [_with_chart(desk, call, result) if preferences.draws_by_default else result]
+
+    return work
+
+
+def _with_chart(desk: Desk, call: ToolCall, result: Result) -> Result:
+    """A grouped answer, drawn as suits it best."""
+    with suppress(RefusedError):
+        if result["operation"] == "aggregate" and (query := query_of(desk.view, call, result)):
+            for part in charts_for(desk.view, call, Shown(query, result, None)).values():
+                return result | {"chart": jsontext.plain(desk.maker.exporter.chart(part)[0])}
+    return result
 
 
 def attachments(records: Records, view: View, result: Result) -> Iterator[FileMade | ChartDrawn]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from agent.messages import AssistantMessage, Message, ToolMessage, UserMessage
@@ -17,6 +17,13 @@ from records.view import View
 
 WITHHELD = "This answer is withheld, because your access has narrowed since it was given."
 ACCESS_NARROWED = "Your access has narrowed since this was proposed, so nothing was changed. Ask again."
+
+# A conversation's, as its user counts them: their own, and one for each turn that was answered.
+MESSAGE_COUNT = Conversation.turn_count + (
+    select(func.count(StoredMessage.turn.distinct()))
+    .where(StoredMessage.conversation_id == Conversation.id, StoredMessage.role == "assistant")
+    .scalar_subquery()
+)
 
 _KINDS: dict[str, type[Message]] = {"user": UserMessage, "assistant": AssistantMessage, "tool": ToolMessage}
 _ROLES = {kind: role for role, kind in _KINDS.items()}

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from agent.custom.credits import Metered
+from agent.custom.settings import CustomAgent
 from agent.gates import Gate
 from agent.messages import Choice, Result, ToolCall
 from agent.providers.base import Text, Usage
@@ -14,6 +16,9 @@ class TurnStarted:
     turn_number: int
     message: str
     to_stand_in: bool = False
+    # Only in a live turn with a custom agent.
+    agent: CustomAgent | None = None
+    metered: Metered | None = None
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class TurnState:
     iterations: int = 0
     # In the user's own words, for the journal.
     request: str = ""
+    # Where a custom agent answers: the message whose credits the turn adds to.
+    meter: str = ""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class UserMessage:
     text: str
     # Whether it was put to the built-in planner although a model is set up.
     to_stand_in: bool = False
+    # What the caller says the user has before them, such as a page or a record.
+    context: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)

@@ -29,14 +29,14 @@ class Replay:
     omitted_turns: int
 
 
-def replay(session: Session, conversation: Conversation, view: View) -> Replay:
+def replay(session: Session, conversation: Conversation, view: View, turns: int = SHOWN_TURNS) -> Replay:
     running = conversations.is_running(conversation, view.now)
-    omitted = max(0, conversation.turn_count - SHOWN_TURNS)
-    return Replay(conversation.id, list(_events(session, conversation, view)), running, omitted)
+    omitted = max(0, conversation.turn_count - turns)
+    return Replay(conversation.id, list(_events(session, conversation, view, turns)), running, omitted)
 
 
-def _events(session: Session, conversation: Conversation, view: View) -> Iterator[Event]:
-    entries = conversations.recent_entries(session, conversation, SHOWN_TURNS)
+def _events(session: Session, conversation: Conversation, view: View, most_turns: int) -> Iterator[Event]:
+    entries = conversations.recent_entries(session, conversation, most_turns)
     if not entries:
         return
     withheld = conversations.withheld_through(conversation, entries, view)

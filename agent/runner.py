@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +16,8 @@ from accounts.quotas import charge
 from agent import conversations, gates
 from agent.approval import Answer, owed_proposals, resolve
 from agent.calls import attachments, finish, run_call, shared_result
+from agent.custom import credits
+from agent.custom.store import agent_by_key, agent_of, is_answering
 from agent.events import (
     ChoicesOffered,
     Done,
@@ -29,10 +31,12 @@ from agent.events import (
     TurnStarted,
 )
 from agent.failures import explain
+from agent.focus import checked_context
 from agent.gates import TurnState
 from agent.listening import listen
 from agent.messages import AssistantMessage, Choice, Result, ToolCall, UserMessage
 from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
+from agent.questions import LONGEST_MESSAGE, Question, conversation_for
 from agent.receipts import tally, with_undos
 from agent.tools.shared import SHARED
 from agent.tools.toolbox import toolbox
@@ -43,8 +47,6 @@ from records.gateway import Records
 from records.principal import Principal
 from records.view import View
 
-LONGEST_MESSAGE = 10_000
-DEFAULT_ITERATIONS = 5
 HEARTBEAT_SECONDS = 5.0
 PLANNER = "builtin"
 
@@ -52,21 +54,6 @@ Events = Generator[Event, None, None]
 _Item = TypeVar("_Item")
 
 log = logging.getLogger("steward.runner")
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    channel: str
-    session_id: str | None = None
-    provider: str | None = None
-    max_iterations: int = DEFAULT_ITERATIONS
-    # False runs updates and deletes with no approval. Only an API caller may ask for that.
-    gated: bool = True
-    # An expired gate, whose change the turn begins by proposing again.
-    again: str | None = None
-    # Whether a conversation that it begins stays until it is deleted.
-    is_kept: bool = False
 
 
 class Runner:
@@ -88,8 +75,7 @@ class Runner:
         return next(iter(self.providers))
 
     def ask(self, principal: Principal, question: Question, correlation_id: str) -> Events:
-        turn = self._begin(principal, question)
-        started = TurnStarted(turn.session_id, turn.state.number, question.text, self._is_stand_in(turn.state.provider))
+        turn, started = self._begin(principal, question)
         yield from self._carry(turn, [started], correlation_id)
 
     def confirm(self, principal: Principal, answer: Answer, correlation_id: str) -> Events:
@@ -97,20 +83,25 @@ class Runner:
         with self._database.write() as session:
             conversation = conversations.own_conversation(session, principal, answer.session_id, lock=True)
             gate = gates.find_gate(session, answer.session_id, answer.gate_id, self._records.clock())
+            agent = agent_by_key(session, conversation.agent_id) if conversation.agent_id else None
+            if gate.status == "waiting" and agent and not is_answering(agent, principal):
+                gate = gates.settle(session, gate, "expired")
             if gate.status == "waiting":
-                writer = self._records.writer(session, principal)
-                turn = Turn(self._records, session, conversation, view, gate.turn)
+                view = self._records.view(agent.limiting(principal)) if agent else view
+                writer = self._records.writer(session, view.principal)
+                turn = Turn(self._records, session, conversation, view, gate.turn, agent)
                 opening = resolve(session, writer, turn, gate, answer)
         if turn is None:
             yield GateAnswered(gate, taken=False)
         else:
             yield from self._carry(turn, opening, correlation_id)
 
-    def current_view(self, principal: Principal) -> View:
-        """For rendering a turn's results, under the user's rights of this moment."""
+    def current_view(self, principal: Principal, session_id: str) -> View:
+        """For a conversation's results and buttons: the user's rights of this moment, within its agent's scope."""
         with self._database.read() as session:
             principal = principal_for(session, principal.user_id, principal.tenant.id)
-        return self._records.view(principal)
+            agent = agent_of(session, principal, session_id)
+        return self._records.view(agent.limiting(principal) if agent else principal)
 
     def stop(self, principal: Principal, session_id: str) -> bool:
         """Asks the running turn to end, on whichever worker it is. False if none is running."""
@@ -131,32 +122,31 @@ class Runner:
             raise ConflictError("The server is stopping. Ask again in a moment.")
         return turn.should_stop()
 
-    def _begin(self, principal: Principal, question: Question) -> Turn:
+    def _begin(self, principal: Principal, question: Question) -> tuple[Turn, TurnStarted]:
         if not question.text.strip() or "\0" in question.text or len(question.text) > LONGEST_MESSAGE:
             raise InvalidError(f"A message is 1 to {LONGEST_MESSAGE:,} characters of text, not all of them blank.")
         provider = question.provider or self.default_provider
         if provider not in self.providers:
             raise InvalidError(f"There is no provider {quoted(provider)}. Set up here: {listed(self.providers)}.")
-        view, now = self._records.view(principal), self._records.clock()
+        message = UserMessage(question.text, self._is_stand_in(provider), checked_context(question.context))
+        view, now, metered = self._records.view(principal), self._records.clock(), None
         with self._database.write() as session:
-            given = question.session_id
-            conversation = conversations.find_conversation(session, principal, given, lock=True) if given else None
-            if conversation is None:
-                conversation = conversations.new_conversation(
-                    principal, given, question.channel, now, is_kept=question.is_kept
-                )
-                session.add(conversation)
+            conversation, agent = conversation_for(session, principal, question, now)
+            view = self._records.view(agent.limiting(principal)) if agent else view
             state = TurnState(provider, question.max_iterations, question.gated)
-            turn = Turn(self._records, session, conversation, view, state)
+            turn = Turn(self._records, session, conversation, view, state, agent)
             try:
-                turn.begin(session, conversation, UserMessage(question.text, self._is_stand_in(provider)))
+                turn.begin(session, conversation, message)
             except IntegrityError as error:
                 raise ConflictError("Another turn has just begun this conversation.") from error
+            if agent:
+                metered = credits.open_meter(session, agent, principal.user_id, turn.session_id, turn.state.number, now)
+                turn.state = replace(turn.state, meter=metered.id)
             if question.again:
                 turn.propose_again(session, question.again)
             # Last, since it holds the domain's count until the transaction ends.
             charge(session, principal, now)
-        return turn
+        return turn, TurnStarted(turn.session_id, turn.state.number, message.text, message.to_stand_in, agent, metered)
 
     def _carry(self, turn: Turn, opening: Iterable[Event], correlation_id: str) -> Events:
         """Runs a turn to its end, and lets go of the lease however that comes."""

@@ -10,6 +10,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from agent import conversations, gates
+from agent.custom import credits
 from agent.gates import Gate
 from agent.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from agent.receipts import tally
@@ -75,10 +76,7 @@ def listed(
 ) -> tuple[list[tuple[Conversation, int]], int]:
     """A page of the user's sessions, the latest first and each with its count of messages; and how many there are."""
     own = (Conversation.user_id == principal.user_id, Conversation.tenant_id == principal.tenant.id)
-    answered = select(func.count(StoredMessage.turn.distinct())).where(
-        StoredMessage.conversation_id == Conversation.id, StoredMessage.role == "assistant"
-    )
-    page = select(Conversation, Conversation.turn_count + answered.scalar_subquery()).where(*own)
+    page = select(Conversation, conversations.MESSAGE_COUNT).where(*own)
     rows = session.execute(page.order_by(Conversation.updated_at.desc(), Conversation.id).limit(limit).offset(offset))
     return [(row[0], row[1]) for row in rows], session.execute(select(func.count()).where(*own)).scalar_one()
 
@@ -97,6 +95,7 @@ def clear(session: Session, principal: Principal, session_id: str, now: datetime
         raise ConflictError("This conversation is still answering. Wait for it to finish, or stop it.")
     for kind in (StoredMessage, StoredGate, Export):
         session.execute(delete(kind).filter_by(conversation_id=session_id))
+    credits.detach(session, session_id)
     conversation.turn_count, conversation.title, conversation.closed_at_turn = 0, "", None
     # A turn whose lease has lapsed must not write into what follows.
     conversation.lease = None
@@ -105,6 +104,7 @@ def clear(session: Session, principal: Principal, session_id: str, now: datetime
 def remove(session: Session, principal: Principal, session_id: str) -> None:
     """A turn that is running finds that it has lost its lease, and writes nothing more."""
     session.delete(conversations.own_conversation(session, principal, session_id, lock=True))
+    credits.detach(session, session_id)
 
 
 def sweep(records: Records, lifetime: timedelta | None) -> None:

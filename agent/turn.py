@@ -10,6 +10,9 @@ from sqlalchemy.orm import Session
 
 from accounts.principals import principal_for
 from agent import conversations, gates
+from agent.custom import credits
+from agent.custom.settings import CustomAgent, OutputPreferences
+from agent.custom.store import agent_by_key, answering
 from agent.gates import Gate, TurnState
 from agent.messages import (
     AssistantMessage,
@@ -34,6 +37,7 @@ from records.wording import describe_change
 LEASE = timedelta(seconds=30)
 REMEMBERED_TURNS = 12
 
+_USUAL_OUTPUT = OutputPreferences()
 _HELD = (Conversation.id == bindparam("session"), Conversation.lease == bindparam("held"))
 _WHILE_HELD = update(Conversation).where(*_HELD).returning(Conversation.stop_requested)
 _STOP_REQUESTED = select(Conversation.stop_requested).where(*_HELD)
@@ -43,7 +47,13 @@ class Turn:
     """Creating one takes the lease, in the caller's transaction, which must hold the conversation's lock."""
 
     def __init__(
-        self, records: Records, session: Session, conversation: Conversation, view: View, state: TurnState
+        self,
+        records: Records,
+        session: Session,
+        conversation: Conversation,
+        view: View,
+        state: TurnState,
+        agent: CustomAgent | None,
     ) -> None:
         now = records.clock()
         if conversations.is_running(conversation, now):
@@ -58,6 +68,7 @@ class Turn:
         self._closed_at_turn = conversation.closed_at_turn or 0
         self._renewed_at = now
         self.session_id = conversation.id
+        self.agent = agent
         self.view = view
         self.state = state
         self.holds_lease = True
@@ -85,8 +96,14 @@ class Turn:
         return [conversations.as_allowed(entry, self._withheld_through) for entry in own]
 
     @property
+    def preferences(self) -> OutputPreferences:
+        return self.agent.settings.output_preferences if self.agent else _USUAL_OUTPUT
+
+    @property
     def origin(self) -> Origin:
-        return Origin(self._channel, self.state.request, self.session_id)
+        return Origin(
+            self._channel, self.state.request, self.session_id, self.agent.settings.name if self.agent else ""
+        )
 
     def own_gates(self, session: Session) -> list[Gate]:
         first = next(entry.id for entry in self._entries if entry.turn == self.state.number)
@@ -118,6 +135,8 @@ class Turn:
     def add(self, session: Session, message: Message) -> None:
         now = self._records.clock()
         self._entries.append(conversations.store_message(session, self.session_id, self.state.number, message, now))
+        if self.state.meter and isinstance(message, AssistantMessage) and message.input_tokens + message.output_tokens:
+            credits.add_tokens(session, self.state.meter, message.input_tokens, message.output_tokens)
 
     def answer(self, session: Session, call: ToolCall, result: Result) -> None:
         self.add(session, ToolMessage(call.id, call.name, result))
@@ -168,6 +187,10 @@ class Turn:
         with self._records.database.read() as session:
             stop = session.connection().scalar(_STOP_REQUESTED, {"session": self.session_id, "held": self._lease})
             principal = principal_for(session, known.user_id, known.tenant.id)
+            # Narrowing an agent gives its domain a new revision.
+            if self.agent and self.agent.limiting(principal) != known:
+                self.agent = answering(agent_by_key(session, self.agent.key), principal)
+        principal = self.agent.limiting(principal) if self.agent else principal
         earlier, self.view = self.view, self._records.view(principal)
         if principal != known:
             if self.narrowed_since(earlier):

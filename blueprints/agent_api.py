@@ -7,7 +7,7 @@ from pydantic import Field, StrictBool, model_validator
 
 from agent import sessions, shelf
 from agent.approval import Answer
-from agent.runner import DEFAULT_ITERATIONS, LONGEST_MESSAGE, Question
+from agent.questions import DEFAULT_ITERATIONS, LONGEST_MESSAGE, Question
 from agent.tools.tool import ReadTool, Tool, written
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.wire import Reply, Stream

@@ -55,6 +55,7 @@ def _entry(entry: Entry) -> dict[str, Any]:
         "at": entry.at,
         "user": {"full_name": entry.author, "email": entry.email or None},
         "channel": entry.channel,
+        "agent": entry.agent or None,
         "operation": entry.operation,
         "entity": entry.entity and entry.entity.name,
         "summary": entry.summary,

@@ -10,10 +10,13 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 from accounts.principals import AuthenticationError
 from accounts.quotas import QuotaError
 from agent.failures import explain
-from blueprints.exchange import correlation_id, json_response
+from blueprints.exchange import correlation_id, json_response, request_id
 from blueprints.identity import is_api
 from models.database import DatabaseUnavailableError
 from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError
+
+# Under it, errors have an envelope of their own.
+AGENTS_PREFIX = "/v1/"
 
 _STATUSES: dict[type[Exception], int] = {
     AuthenticationError: 401,
@@ -74,6 +77,8 @@ def _as_json(problem: Problem, error: Exception) -> Response:
     details = {"correlation_id": correlation_id()} if problem.status == 500 else {}
     cause = {"error": _CODES.get(problem.status, "error"), "message": problem.message}
     body: dict[str, object] = {**cause, "details": details}
+    if request.path.startswith(AGENTS_PREFIX):
+        body = {"error": {"code": cause["error"], "message": problem.message, "request_id": request_id()}}
     if isinstance(error, QuotaError):
         allowance = {"meter": "agent.prompt", "limit": error.limit, "used": error.used, "remaining": 0}
         body["detail"] = {**cause, "upgrade_required": True, **allowance}

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from agent.events import Event, Failed, Heartbeat
 from agent.failures import explain
-from agent.runner import LONGEST_MESSAGE, Events
+from agent.questions import LONGEST_MESSAGE
+from agent.runner import Events
 from models import jsontext
 from records.errors import InvalidError, problems
 
@@ -27,13 +28,18 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="ignore", frozen=True, defer_build=True, use_attribute_docstrings=True)
 
 
-_Body = TypeVar("_Body", bound=Body)
+_Body = TypeVar("_Body", bound=BaseModel)
 
 
 def correlation_id() -> str:
     """Ties what the user was told to what the log says."""
     found: str = g.setdefault("correlation_id", secrets.token_hex(4))
     return found
+
+
+def request_id() -> str:
+    """The correlation id, as /v1/agents spells it."""
+    return f"req_{correlation_id()}"
 
 
 def read_body(model: type[_Body]) -> _Body:

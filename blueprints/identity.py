@@ -65,6 +65,11 @@ def view() -> View:
     return services().records.view(principal())
 
 
+def conversation_view(session_id: str) -> View:
+    """Within the scope of that conversation's custom agent, if it has one."""
+    return services().runner.current_view(principal(), session_id)
+
+
 def bearer_token() -> str:
     credentials = request.authorization
     if credentials is None or credentials.type != "bearer" or not credentials.token:

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from agent import conversations, sessions
 from agent.wire import confirmation_json
 from blueprints.exchange import Body, json_response
-from blueprints.identity import principal, view
+from blueprints.identity import principal
 from blueprints.openapi import answers
 from blueprints.openapi.operations import described
 from blueprints.services import services
@@ -115,7 +115,7 @@ def close_session(session_id: str) -> Response:
 
 
 def _account(session_id: str) -> sessions.Account:
-    visible = view()
+    visible = services().runner.current_view(principal(), session_id)
     with services().database.read() as session:
         return sessions.account(session, visible, session_id)
 

@@ -11,11 +11,17 @@ from models.base import Base
 
 class Conversation(Base):
     __tablename__ = "conversations"
-    __table_args__ = (Index(None, "user_id", "tenant_id", "updated_at"), Index(None, "is_kept", "updated_at"))
+    __table_args__ = (
+        Index(None, "user_id", "tenant_id", "updated_at"),
+        Index(None, "is_kept", "updated_at"),
+        Index(None, "agent_id", "user_id", "tenant_id", "updated_at", "id"),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id"))
+    # Of the custom agent that it is with, whose row is never deleted.
+    agent_id: Mapped[int | None]
     channel: Mapped[str]
     title: Mapped[str]
     turn_count: Mapped[int] = mapped_column(default=0)

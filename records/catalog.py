@@ -1,15 +1,17 @@
 """One domain's entities, tables and policies at one revision."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from models.schemas import StoredPolicy, StoredSchema
+from records.data_scope import DataScope
 from records.document import PolicyDocument, SchemaDocument
 from records.entities import build_entities
 from records.names import entity_name
-from records.policy import Shape, grants_for, shape_for
+from records.policy import Shape, grants_for, grants_within, shape_for
 from records.schema import Entity, Reference
 from records.storage import Layout, Storage
 
@@ -26,6 +28,7 @@ class Catalog:
         self.names = {row.id: name for name, row in stored.items() if name in self.entities}
         self._storages: dict[str, Storage] = {}
         self._shapes: dict[str, Shape] = {}
+        self._scoped_shape = lru_cache(256)(self._shape_within)
 
     @classmethod
     def load(cls, session: Session, domain_id: int, revision: str) -> "Catalog":
@@ -40,11 +43,16 @@ class Catalog:
             self._storages.setdefault(entity, Storage(schema_id, self.entities[entity], layout))
         return self._storages[entity]
 
-    def shape(self, role: str) -> Shape:
+    def shape(self, role: str, scope: DataScope | None = None) -> Shape:
+        if scope:
+            return self._scoped_shape(role, scope)
         if role not in self._shapes:
             grants = grants_for(role, self.policies, self.entities)
             self._shapes.setdefault(role, shape_for(grants, self.entities))
         return self._shapes[role]
+
+    def _shape_within(self, role: str, scope: DataScope) -> Shape:
+        return shape_for(grants_within(scope, self.shape(role)), self.entities)
 
     def referrers(self, entity: str) -> list[tuple[Entity, Reference]]:
         return [

@@ -55,6 +55,8 @@ class Origin:
     channel: str
     request: str = ""
     conversation_id: str | None = None
+    # The name of the custom agent that it came through.
+    agent: str = ""
 
 
 @dataclass(frozen=True)

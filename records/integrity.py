@@ -42,7 +42,7 @@ class Integrity:
 
     def _claimed(self, field: Field, keys: Collection[Any]) -> Any:
         """A key that rows point at in vain, and that would bring them within the caller's row filter."""
-        for name, grant in self._guard.shape.grants.items():
+        for name, grant in self._guard.catalog.shape(self._guard.principal.role).grants.items():
             steps = grant.row_filter.path.steps if grant.row_filter else ()
             for holder, step in zip((name, *(step.target for step in steps)), steps, strict=False):
                 if (step.target, step.to) != (self._visible.name, field.name):

@@ -47,11 +47,11 @@ def journal_entry(
         schema_id=storage.schema_id,
         operation=operation,
         record_count=record_count,
-        channel=origin.channel,
+        channel="agent" if origin.agent else origin.channel,
         request=origin.request,
         conversation_id=origin.conversation_id,
         undoes=undoes,
-        details=details,
+        details={**(details or {}), "agent": origin.agent} if origin.agent else details,
         created_at=guard.now,
     )
     session.add(entry)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from records.data_scope import DataScope
 from records.document import PolicyDocument, RuleDocument
 from records.entities import ALL_OPERATIONS
 from records.errors import InvalidError, RefusedError
@@ -164,6 +165,21 @@ def shape_for(grants: Mapping[str, Grant], entities: Mapping[str, Entity]) -> Sh
             title_field=None if entity.title_field in grant.hidden else entity.title_field,
         )
     return Shape({name: entity for name, entity in visible.items() if entity.operations}, grants)
+
+
+def grants_within(scope: DataScope, whole: Shape) -> dict[str, Grant]:
+    """What both the role, whose shape is `whole`, and the scope allow."""
+    grants = {}
+    for name, kept in scope.entities:
+        if entity := whole.entities.get(name):
+            grant = whole.grants[name]
+            outside = [f for f in entity.fields.values() if kept is not None and f.name not in (*kept, "uuid")]
+            operations = entity.operations & {"read"} if scope.read_only else entity.operations
+            # The user could not leave such a field empty, so neither may what acts for them.
+            if any(field.required and field.default is None and not field.read_only for field in outside):
+                operations -= {"create"}
+            grants[name] = replace(grant, operations=operations, hidden=grant.hidden | {f.name for f in outside})
+    return {name: grant for name, grant in grants.items() if grant.operations}
 
 
 def _as_granted(field: Field, grant: Grant) -> Field:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from records.data_scope import DataScope
+
 DOMAIN_ADMIN = "domain_admin"
 ATTRIBUTE_NAME = re.compile(r"\w{1,100}")
 BUILT_IN_ATTRIBUTES = ("name", "email", "uuid")
@@ -36,6 +38,8 @@ class Principal:
     tenant: Place
     # Of the domain's schemas and policies.
     revision: str
+    # Set while they act through a custom agent.
+    scope: DataScope | None = None
 
     @property
     def is_admin(self) -> bool:

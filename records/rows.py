@@ -34,7 +34,7 @@ class Guard:
 
     @property
     def shape(self) -> Shape:
-        return self.catalog.shape(self.principal.role)
+        return self.catalog.shape(self.principal.role, self.principal.scope)
 
     def entity(self, name: str, operation: Operation | None = None) -> Entity:
         entities = self.shape.entities

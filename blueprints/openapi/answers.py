@@ -371,6 +371,7 @@ class AuditedChange(Answer):
     at: datetime
     user: Json
     channel: str
+    agent: str | None
     operation: str
     entity: str | None
     summary: str

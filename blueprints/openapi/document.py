@@ -11,7 +11,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from werkzeug.routing import Rule
 
-from blueprints.openapi import answers
+from blueprints.errors import AGENTS_PREFIX
+from blueprints.openapi import agent_answers, answers
 from blueprints.openapi.operations import JSON, Operation, operation_of
 
 Json = dict[str, Any]
@@ -29,7 +30,7 @@ REFUSALS = {
 
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 _SDK_PREFIX = "/api/v1/ai/"
-_GROUPS = {"agent_api": "Agent", "session_api": "Sessions", "auth_api": "Sign-in"}
+_GROUPS = {"agent_api": "Agent", "session_api": "Sessions", "custom_agent_api": "Custom agents", "auth_api": "Sign-in"}
 _ABOUT = (
     "Ask about records in plain English, and change them safely. Every call runs with the rights of its token. "
     "Decimals are exact JSON numbers, a key that is null counts as not given, and each /ai/v1 route also answers "
@@ -54,7 +55,10 @@ def document(app: Flask) -> Json:
     found = list(operations(app))
     kinds = [kind for _, _, each in found for kind in (*each.answers.values(), *each.takes.values())]
     schemas, shared = TypeAdapter.json_schemas(
-        [(kind, "validation", TypeAdapter(kind)) for kind in dict.fromkeys([*kinds, answers.Error, answers.OverQuota])],
+        [
+            (kind, "validation", TypeAdapter(kind))
+            for kind in dict.fromkeys([*kinds, answers.Error, answers.OverQuota, agent_answers.AgentError])
+        ],
         ref_template="#/components/schemas/{model}",
         schema_generator=_Untitled,
     )
@@ -74,14 +78,20 @@ def document(app: Flask) -> Json:
     }
 
 
+def refusal_of(path: str, status: int) -> type[answers.Answer]:
+    if path.startswith(AGENTS_PREFIX):
+        return agent_answers.AgentError
+    return answers.OverQuota if status == 402 else answers.Error
+
+
 def _operation(app: Flask, rule: Rule, operation: Operation, schemas: Mapping[Any, JsonSchemaValue]) -> Json:
     def content(kinds: Mapping[str, Any]) -> Json:
-        return {media: {"schema": schemas[kind]} for media, kind in kinds.items()}
+        return {media: {"schema": _framed(media, schemas[kind])} for media, kind in kinds.items()}
 
     group, _, name = rule.endpoint.rpartition(".")
     responses = {str(operation.status): {"description": "Done.", "content": content(operation.answers)}}
     for status in _refusals(rule, operation):
-        kind = answers.OverQuota if status == 402 else answers.Error
+        kind = refusal_of(rule.rule, status)
         responses[str(status)] = {"description": REFUSALS[status], "content": content({JSON: kind})}
     described: Json = {
         "operationId": name,
@@ -96,6 +106,14 @@ def _operation(app: Flask, rule: Rule, operation: Operation, schemas: Mapping[An
     if operation.takes:
         described["requestBody"] = {"content": content(operation.takes)}
     return described
+
+
+def _framed(media: str, schema: JsonSchemaValue) -> JsonSchemaValue:
+    """A server-sent event has its JSON as the text of its `data`."""
+    if media != "text/event-stream":
+        return schema
+    data = {"type": "string", "contentMediaType": JSON, "contentSchema": schema}
+    return {"type": "object", "required": ["data"], "properties": {"data": data}}
 
 
 def _refusals(rule: Rule, operation: Operation) -> list[int]:

@@ -33,7 +33,8 @@ class Undoing(Body):
 
 @blueprint.get("/chat/gates/rows")
 def rows() -> str:
-    view, form = identity.view(), read_form(Paging)
+    form = read_form(Paging)
+    view = identity.conversation_view(form.session_id)
     with services().database.read() as session:
         gate = own_gate(session, view, form.session_id, form.gate_id)
     if (shown := card(view, gate.change, form.page)) is None:
@@ -44,7 +45,8 @@ def rows() -> str:
 @blueprint.post("/chat/undo")
 def undo() -> str:
     """Answers with the receipts as they now stand. A click that comes too late only brings them up to date."""
-    principal, form, refusal = identity.principal(), read_form(Undoing), ""
+    form, refusal = read_form(Undoing), ""
+    principal = identity.conversation_view(form.session_id).principal
     with services().database.write() as session:
         channel = own_conversation(session, principal, form.session_id).channel
         writer = services().records.writer(session, principal)

@@ -9,8 +9,8 @@ from agent.conversations import find_conversation, latest_conversation, own_conv
 from agent.gates import Gate, find_gate, own_gate
 from agent.messages import Arguments
 from agent.planner.examples import example_questions
+from agent.questions import Question
 from agent.replay import Replay, replay
-from agent.runner import Question
 from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
@@ -82,7 +82,11 @@ def conversation() -> str:
         else:
             latest = latest_conversation(session, view.principal, CHANNEL)
             found = None if latest and _mark(latest) == request.cookies.get(_PUT_AWAY) else latest
-        past = replay(session, found, view) if found else None
+    if found is None:
+        return _shown(view, None)
+    view = identity.conversation_view(found.id)
+    with services().database.read() as session:
+        past = replay(session, own_conversation(session, view.principal, found.id), view)
     return _shown(view, past)
 
 
@@ -107,10 +111,11 @@ def send() -> Response:
 
 @blueprint.post("/chat/decisions")
 def decide() -> Response:
-    view, form = identity.view(), read_form(Decision)
+    form = read_form(Decision)
+    view = identity.conversation_view(form.session_id)
     live = LiveTurn(services().runner, _transcript(view))
     answer = Answer(form.session_id, form.gate_id, form.approved, _edits(view, form), form.note)
-    return event_stream(services().runner.confirm(view.principal, answer, correlation_id()), live.render)
+    return event_stream(services().runner.confirm(identity.principal(), answer, correlation_id()), live.render)
 
 
 @blueprint.post("/chat/stop")

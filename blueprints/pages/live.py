@@ -58,7 +58,9 @@ class LiveTurn:
             self._pieces, self._length, self._rendered_length = [], 0, 0
         if isinstance(event, ToolFinished | Paused):
             # These look up titles, and rights or schemas may have changed since the turn began.
-            self._transcript.view = self._runner.current_view(self._transcript.view.principal)
+            self._transcript.view = self._runner.current_view(
+                self._transcript.view.principal, self._transcript.session_id
+            )
         if entry := self._transcript.entry(event):
             yield _patch("#chat-log", entry, "beforeend")
         match event:

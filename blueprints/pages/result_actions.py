@@ -64,7 +64,8 @@ class Exporting(OnResult):
 
 @blueprint.post("/chat/results/more")
 def more() -> str:
-    view, form = identity.view(), read_form(More)
+    form = read_form(More)
+    view = identity.conversation_view(form.session_id)
     query = _stored(view, form)[1].query
     reading = describe_query(view, query)
     # Rows for other dates cannot follow those in the table, and a lone record is not shown in one.
@@ -83,7 +84,8 @@ def more() -> str:
 
 @blueprint.post("/chat/results/chart")
 def chart() -> str:
-    view, form = identity.view(), read_form(Charting)
+    form = read_form(Charting)
+    view = identity.conversation_view(form.session_id)
     call, shown = _stored(view, form)
     parts = charts_for(view, call, shown)
     if form.kind not in parts:
@@ -95,7 +97,8 @@ def chart() -> str:
 @blueprint.post("/chat/results/export")
 def export() -> Response:
     """Answers with the file's line in the card. Spaces come first, so that no proxy gives up on a slow one."""
-    view, form = identity.view(), read_form(Exporting)
+    form = read_form(Exporting)
+    view = identity.conversation_view(form.session_id)
     call, shown = _stored(view, form)
     charted = charts_for(view, call, shown).get(form.drawn) if form.drawn and form.format == "pdf" else None
     order = Order(form.format, [charted or Part(shown.query)])

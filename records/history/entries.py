@@ -104,6 +104,8 @@ class Entry:
     request: str
     is_own: bool
     channel: str
+    # The custom agent's name at the time.
+    agent: str
     operation: str
     # None for an author who has lost all access to it. One that was deleted has no fields and no operations.
     entity: Entity | None
@@ -120,7 +122,8 @@ class Entry:
 
     @property
     def through(self) -> str:
-        return CHANNELS.get(self.channel) or label_for(self.channel)
+        through = CHANNELS.get(self.channel) or label_for(self.channel)
+        return f"{through}: {self.agent}" if self.agent else through
 
     @property
     def is_entity_gone(self) -> bool:

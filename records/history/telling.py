@@ -71,6 +71,7 @@ class Teller:
                     request=entry.request if is_trusted else "",
                     is_own=is_own,
                     channel="import" if entry.channel == IMPORT_PAGE else entry.channel,
+                    agent=(entry.details or {}).get("agent", ""),
                     operation=entry.operation,
                     entity=each.entity,
                     counts=each.counts,

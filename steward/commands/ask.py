@@ -30,7 +30,7 @@ from agent.events import (
 from agent.gates import Gate
 from agent.messages import Result
 from agent.providers.base import Text, Usage
-from agent.runner import Question
+from agent.questions import Question
 from agent.tools.display import shown_result, size_in_words
 from agent.wire import Reply
 from blueprints.services import Services
@@ -109,7 +109,7 @@ class _Terminal:
                     raise click.ClickException(event.message)
 
     def _show_result(self, event: ToolFinished) -> None:
-        view = self._runner.current_view(self._principal)
+        view = self._runner.current_view(self._principal, self._session_id)
         result = event.result
         shown = shown_result(view, event.call, result, self._console.width // _CHARACTERS_A_COLUMN)
         if shown and "query" in result:
@@ -123,7 +123,9 @@ class _Terminal:
             say(note)
 
     def _save(self, file: Result) -> None:
-        kept, content = shelf.fetch(self._database, self._runner.current_view(self._principal), file["id"])
+        kept, content = shelf.fetch(
+            self._database, self._runner.current_view(self._principal, self._session_id), file["id"]
+        )
         try:
             path = _write_anew(Path(kept.filename).absolute(), content)
         except OSError as error:

@@ -7,7 +7,7 @@ from flask import request
 from pydantic import TypeAdapter
 
 from blueprints.openapi import answers
-from blueprints.openapi.document import operations
+from blueprints.openapi.document import operations, refusal_of
 from blueprints.openapi.operations import JSON, operation_of
 from models import jsontext
 from tests.support.shop import DOCUMENT, open_shop
@@ -57,7 +57,7 @@ def test_real_answers_fit_the_document_and_have_no_other_keys(world):
     def note(response):
         operation = operation_of(world.app.view_functions.get(request.endpoint))
         if operation and response.mimetype == JSON:
-            answered.append((operation, response.status_code, response.get_data()))
+            answered.append((operation, request.path, response.status_code, response.get_data()))
         visited.add(operation and response.status_code < 300 and operation.summary)
         return response
 
@@ -88,12 +88,20 @@ def test_real_answers_fit_the_document_and_have_no_other_keys(world):
     for path in ("tools/refresh", "sessions", "sessions/t/stop", "loop/session/t/close", "sessions/t/clear"):
         admin.post(f"/ai/v1/{path}")
     admin.request("DELETE", "/ai/v1/sessions/t")
+    settings = {"name": "A", "system_prompt": "B", "data_scope": {"tables": ["order"], "fields": {"order": ["number"]}}}
+    agent = f"/v1/agents/{admin.post('/v1/agents', settings, 201)['data']['id']}"
+    thread = (
+        f"{agent}/conversations/{admin.post(f'{agent}/messages', {'message': 'orders'})['data']['conversation_id']}"
+    )
+    for path in ("/v1/agents", agent, f"{agent}/conversations", thread, "/v1/agents/none"):
+        admin.request("GET", path)
+    for method, path in (("PATCH", agent), ("DELETE", thread), ("DELETE", agent)):
+        admin.request(method, path)
     admin.request("PUT", "/api/v1/quotas", {"domain": 0})
     admin.chat("hello", status=402)
 
-    for operation, status, text in answered:
-        refusal = answers.OverQuota if status == 402 else answers.Error
-        check(operation.answers[JSON] if status == operation.status else refusal, text)
+    for operation, path, status, text in answered:
+        check(operation.answers[JSON] if status == operation.status else refusal_of(path, status), text)
     assert visited >= {operation.summary for _, _, operation in operations(world.app)}
     assert events == set(answers.Event.__args__) - {answers.ErrorEvent}
 

@@ -1,9 +1,8 @@
 import copy
+import random
+from itertools import product
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from records.change import Origin
 from records.errors import ConflictError, RefusedError
@@ -199,92 +198,87 @@ def test_it_follows_a_changed_schema_or_says_why_it_cannot(shop):
     assert (back["subject"], back["fine"], back["room"]) == ("Lost badge", 5, None)
 
 
-_EMAILS = st.sampled_from([None, "a@x.example", "B@x.example", "post@nordlys.example"])
-_NUMBERS = st.sampled_from([None, "0.01", 7, {"add": 1}, {"multiply": "1.05"}])
+_NUMBERS = [None, "0.01", 7, {"add": 1}, {"multiply": "1.05"}]
 _VALUES = {
-    "customer": {"name": st.sampled_from(["Ås", "Bo"]), "email": _EMAILS, "region": st.sampled_from(["North", "S"])},
-    "order": {"total": _NUMBERS, "number": st.sampled_from([None, 1, 9, {"add": 1}]), "due": st.none() | st.dates()},
-    "ticket": {"subject": st.text("aß ", min_size=1), "fine": _NUMBERS, "staff_note": st.none() | st.text("x\n")},
+    "customer": {
+        "name": ["Ås", "Bo"],
+        "email": [None, "a@x.example", "B@x.example", "post@nordlys.example"],
+        "region": ["North", "South"],
+    },
+    "order": {"total": _NUMBERS, "number": [None, 1, 9, {"add": 1}], "due": [None, "0099-01-02", "today"]},
+    "ticket": {"subject": ["a", " ß "], "fine": _NUMBERS, "staff_note": [None, "x\n"]},
 }
 
 
-def test_random_changes_and_undos_always_return_to_the_starting_records(shop):
-    writers = [(shop.admin, name) for name in _VALUES] + [(shop.sales, "customer"), (shop.member, "ticket")]
-    seen = set()
+class Office:
+    """People who change records at random. Whatever is written goes on a stack, an undo from its middle too."""
 
-    def records():
-        return {each["uuid"]: each for items in everything(shop).values() for each in items}
+    def __init__(self, shop, seed):
+        self.shop, self.draw = shop, random.Random(seed)
+        self.writers = [*((shop.admin, name) for name in _VALUES), (shop.sales, "customer"), (shop.member, "ticket")]
+        self.stack, self.seen = [], set()
+        self.now = self.records()
 
-    def reverse(person, change_id):
+    def records(self):
+        return {each["uuid"]: each for items in everything(self.shop).values() for each in items}
+
+    def write(self):
+        (person, entity), operation = self.draw.choice(self.writers), self.draw.choice(["create", "update", "delete"])
+        uuids = {name: [each["uuid"] for each in items] for name, items in everything(self.shop).items()}
+        picked = self.draw.choices(uuids[entity] or ["none"], k=self.draw.randint(1, 3))
+        fields = _VALUES[entity] | ({"customer_uuid": [None, *uuids["customer"]]} if entity == "order" else {})
+        names = list(fields)[:1] * (operation == "create") + self.draw.choices(list(fields), k=2)
+        values, which = {name: self.draw.choice(fields[name]) for name in names}, Condition("uuid", "in", tuple(picked))
+        arguments = {"create": [[values] * len(picked)], "update": [which, values], "delete": [which]}[operation]
+        self._attempt(person, lambda w: w.apply(getattr(w, f"plan_{operation}")(entity, *arguments), Origin("test")))
+
+    def undo_any(self):
+        person, change_id, before, after = self.draw.choice(self.stack)
+        standing, was = person.view.standings([change_id])[change_id], self.now
+        before, after = (after, before) if standing.is_undone else (before, after)
+        touched = {uuid for uuid in before | after if before.get(uuid) != after.get(uuid)}
+        refusal = self._attempt(person, lambda writer: writer.undo(standing.chain[-1], Origin("test")))
+        if any(was.get(uuid) != after.get(uuid) for uuid in touched):
+            assert isinstance(refusal, ConflictError)
+            self.seen.add("refused")
+        elif refusal is None:
+            kept = {uuid: record for uuid, record in was.items() if uuid not in touched}
+            assert self.now == kept | {uuid: before[uuid] for uuid in touched if uuid in before}
+
+    def undo_latest(self):
+        person, change_id, before, _ = self.stack.pop()
+        latest = person.view.standings([change_id])[change_id].chain[-1]
         with person.writing() as writer:
-            return writer.undo(writer.view.standings([change_id])[change_id].chain[-1], Origin("test"))
+            writer.undo(latest, Origin("test"))
+        self.now = self.records()
+        assert self.now == before
 
-    class Office(RuleBasedStateMachine):
-        """Whatever is written goes on a stack, an undo of something in its middle too."""
-
-        def __init__(self):
-            super().__init__()
-            self.stack = []
-
-        def attempt(self, person, write):
-            shop.world.clock.advance(seconds=1)
-            before = records()
+    def _attempt(self, person, write):
+        self.shop.world.clock.advance(seconds=1)
+        with person.writing() as writer:
             try:
-                receipt = write()
+                outcome = write(writer)
             except RefusedError as error:
-                assert records() == before
-                return error
-            self.stack.append((person, receipt.change_id, before, records()))
-            seen.add((receipt.change.verb, len(receipt.items) > 1))
-            return None
+                outcome = error
+        before, self.now = self.now, self.records()
+        if isinstance(outcome, RefusedError):
+            assert self.now == before
+            return outcome
+        self.stack.append((person, outcome.change_id, before, self.now))
+        self.seen.add((outcome.change.verb, len(outcome.items) > 1))
+        return None
 
-        @rule(who=st.sampled_from(writers), operation=st.sampled_from(["create", "update", "delete"]), data=st.data())
-        def write(self, who, operation, data):
-            person, entity = who
-            uuids = [each["uuid"] for each in everything(shop)[entity]] or ["none"]
-            picked = data.draw(st.lists(st.sampled_from(uuids), min_size=1, max_size=3, unique=True))
-            fields = _VALUES[entity]
-            if entity == "order":
-                customers = [each["uuid"] for each in everything(shop)["customer"]]
-                fields = fields | {"customer_uuid": st.sampled_from([None, *customers])}
-            names = data.draw(st.lists(st.sampled_from(list(fields)), min_size=1, max_size=2))
-            values = {name: data.draw(fields[name]) for name in (list(fields)[:1] * (operation == "create") + names)}
-            which = Condition("uuid", "in", tuple(picked))
-            arguments = {"create": [[values] * len(picked)], "update": [which, values], "delete": [which]}[operation]
 
-            def write():
-                with person.writing() as writer:
-                    return writer.apply(getattr(writer, f"plan_{operation}")(entity, *arguments), Origin("test"))
-
-            self.attempt(person, write)
-
-        @precondition(lambda self: self.stack)
-        @rule(data=st.data())
-        def undo_any(self, data):
-            person, change_id, before, after = data.draw(st.sampled_from(self.stack))
-            if person.view.standings([change_id])[change_id].is_undone:
-                before, after = after, before
-            touched, now = {uuid for uuid in before | after if before.get(uuid) != after.get(uuid)}, records()
-            refusal = self.attempt(person, lambda: reverse(person, change_id))
-            if any(now.get(uuid) != after.get(uuid) for uuid in touched):
-                assert isinstance(refusal, ConflictError)
-                seen.add("refused")
-            elif refusal is None:
-                kept = {uuid: record for uuid, record in now.items() if uuid not in touched}
-                assert records() == kept | {uuid: before[uuid] for uuid in touched if uuid in before}
-
-        @precondition(lambda self: self.stack)
-        @rule()
-        def undo_latest(self):
-            person, change_id, before, _ = self.stack.pop()
-            reverse(person, change_id)
-            assert records() == before
-
-        def teardown(self):
-            while self.stack:
-                self.undo_latest()
-
-    start = records()
-    run_state_machine_as_test(Office, settings=settings(max_examples=12, stateful_step_count=30))
-    assert records() == start
-    assert seen >= {"refused", ("restore", False), *((verb, True) for verb in ("create", "update", "delete"))}
+def test_random_changes_and_undos_always_return_to_the_starting_records(shop):
+    seen = set()
+    for seed in range(4):
+        office = Office(shop, seed)
+        start = office.now
+        for _ in range(60):
+            steps = [office.write] * 4 + [office.undo_any, office.undo_any, office.undo_latest] * bool(office.stack)
+            office.draw.choice(steps)()
+        while office.stack:
+            office.undo_latest()
+        assert office.now == start
+        seen |= office.seen
+    assert seen == {"refused", *product(("create", "update", "delete", "restore"), (False, True))}

@@ -18,6 +18,7 @@ from records.view import View
 class Desk:
     maker: Maker
     messages: Sequence[Message]
+    may_draw: bool = True
 
     @property
     def view(self) -> View:

@@ -33,6 +33,8 @@ def _export(format_: Format, desk: Desk, arguments: Arguments) -> Result:
 
 
 def _chart(desk: Desk, arguments: Arguments) -> Result:
+    if not desk.may_draw:
+        raise InvalidError("This agent does not draw charts.")
     source = {key: arguments.get(key) for key in ("result", "query", "title")}
     part = _part(desk, source | {"chart": {key: arguments.get(key) for key in _DRAWING_KEYS}})
     chart, total = desk.maker.exporter.chart(part)
@@ -49,7 +51,7 @@ def _part(desk: Desk, given: object, usual_chart: object = None) -> Part:
     if "query" in given and "result" in given:
         raise InvalidError('Give either "result" or "query".')
     query = read_any_query(given["query"]) if "query" in given else desk.earlier(given.get("result"))
-    chart = unwrapped(given.get("chart", usual_chart))
+    chart = unwrapped(given.get("chart", usual_chart)) if desk.may_draw else False
     if chart is None or chart in (False, "none"):
         return Part(query, _text(given, "title"), None if chart is None else False)
     drawing = _object({} if chart is True else {"type": chart} if isinstance(chart, str) else chart, _DRAWING_KEYS)
