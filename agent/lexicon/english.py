@@ -1,4 +1,4 @@
-"""General English, read once from `english.toml` and `analysis.toml`."""
+"""General English, read once from `english.toml`, `analysis.toml` and `dialogue.toml`."""
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -39,7 +39,8 @@ class English:
     """The files say what each table holds. `phrases` gives a word class, and a meaning within it."""
 
     phrases: Phrases[tuple[str, str]]
-    # The word classes of `analysis.toml`.
+    dialogue: Phrases[tuple[str, str]]
+    # The word classes of `analysis.toml` and `dialogue.toml`.
     analytic: frozenset[str]
     vocabulary: frozenset[str]
     function_words: frozenset[str]
@@ -75,6 +76,23 @@ def english() -> English:
     analytic = _classes(analysis)
     classes = _classes(tables) | analytic
     tables["roles"] |= analysis["roles"]
+    dialogue = _classes(_read("dialogue.toml"))
+    phrases, vocabulary = _phrases(classes)
+    small = ("article", "is", "that", "with", "and", "or", "not", "at", "all", "comma", "their", "my", "me")
+    return English(
+        phrases=phrases,
+        dialogue=_phrases(dialogue)[0],
+        analytic=frozenset(analytic | dialogue),
+        vocabulary=frozenset(vocabulary),
+        function_words=frozenset(word for name in small for word in classes[name][""] if " " not in word),
+        synonyms=_others(tables.pop("synonyms")),
+        same_values=_others(tables.pop("same_values")),
+        **tables,
+    )
+
+
+def _phrases(classes: Mapping[str, Mapping[str, Sequence[str]]]) -> tuple[Phrases[tuple[str, str]], set[str]]:
+    """And every word in them."""
     phrases, vocabulary = Phrases[tuple[str, str]](), set[str]()
     for name, meanings in classes.items():
         for meaning, members in meanings.items():
@@ -82,16 +100,7 @@ def english() -> English:
                 words = tuple(token.word for token in tokenize(member))
                 phrases.add(words, (name, meaning))
                 vocabulary.update(words)
-    small = ("article", "is", "that", "with", "and", "or", "not", "at", "all", "comma", "their", "my", "me")
-    return English(
-        phrases=phrases,
-        analytic=frozenset(analytic),
-        vocabulary=frozenset(vocabulary),
-        function_words=frozenset(word for name in small for word in classes[name][""] if " " not in word),
-        synonyms=_others(tables.pop("synonyms")),
-        same_values=_others(tables.pop("same_values")),
-        **tables,
-    )
+    return phrases, vocabulary
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from agent.lexicon import roles, sales
 from agent.lexicon.english import english
 from agent.lexicon.names import entities_named, lexicon
 from agent.planner.chart import Edge
+from agent.planner.earlier import is_change
 from agent.planner.lattice import Sentence
 from agent.planner.readings import Attempt
 from agent.planner.scoring import scorer
@@ -20,11 +21,9 @@ from records.wording import label_of
 
 ABILITIES = (
     "I can list, count, total, group and rank records, chart or export the answer, "
-    "and create, change or delete records."
+    "create, change or delete records, and undo a change."
 )
 MOST_LISTED = 15
-
-_CHANGES = ("delete", "set", "assign", "unassign", "ADJUST", "COMMAND", "rename")
 
 
 @dataclass(frozen=True)
@@ -64,14 +63,26 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
 def of_follow_up(sentence: Sentence, attempt: Attempt) -> str:
     """Why a message that points back at the latest result has no reading."""
     assert attempt.scope.earlier is not None
-    if any(s.start in sentence.beginnings and s.category in _CHANGES for s in attempt.spans):
-        return 'I change only records that the request itself describes. Name them in place of "those".'
+    if is_change(sentence) and not sentence.has("chart", "FORMAT") and not sentence.opens_with("what_about"):
+        return _of_change(sentence, attempt)
     if _unexplained(sentence, _spans(attempt)) or sentence.has("BEYOND"):
         return diagnose(sentence, [attempt]).text
     return (
         f"I can't do that with the latest result, which is {describe_query(sentence.view, attempt.scope.earlier)}. "
         "I can narrow, group, total, rank, chart or export it. Or ask the whole question afresh."
     )
+
+
+def _of_change(sentence: Sentence, attempt: Attempt) -> str:
+    earlier, entity = attempt.scope.earlier, attempt.scope.entity
+    assert earlier is not None
+    if earlier.is_summary:
+        return "The latest result is figures, not records, so nothing was changed. List or name the records to change."
+    if sentence.has("ORDINAL"):
+        return f"I can't tell which of the {entity.noun(2)} shown that is, or what to do with it. Nothing was changed."
+    if _unexplained(sentence, _spans(attempt)):
+        return diagnose(sentence, [attempt]).text
+    return f"I can't make that change to the latest result, which is of {entity.noun(2)}. {_fields(entity)}"
 
 
 def _spans(attempt: Attempt) -> list[Edge]:

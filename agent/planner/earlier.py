@@ -17,6 +17,19 @@ _WITHHELD = "The earlier result is withheld, because your access has narrowed si
 _CHANGED = "The last step was a change, so there is no result to go on from. Ask for the records first."
 _OUTDATED = "The earlier result no longer fits the records as they are set up now. Ask for them again."
 
+_CHANGES = (
+    "delete",
+    "clear",
+    "set",
+    "assign",
+    "unassign",
+    "rename",
+    "ADJUST",
+    "FACTOR",
+    "shift",
+    "discount",
+    "multiply",
+)
 _POINTING = ("those", "ones", "their", "instead")
 _OPENING = ("only", "what_about", "also", "except", "by", "per", "for", "inside", "from", "as", "to", "including")
 _OF_A_RESULT = ("export", "FORMAT", "chart", "draw", "CALCULATION", "FUNCTION", "PERIODIC", "SUPERLATIVE")
@@ -65,6 +78,12 @@ def _drawing(messages: Sequence[Message], calls: Mapping[str, ToolCall], last: T
                 "type": message.result["chart"]["kind"]
             }
     return {}
+
+
+def is_change(sentence: Sentence) -> bool:
+    """Whether it opens with a verb that may ask for an update or a delete."""
+    verbs = (span for span in sentence.general if span.category in _CHANGES)
+    return any(sentence.may_command(span.start) for span in verbs) or sentence.opens_with_command
 
 
 def is_continuation(sentence: Sentence) -> bool:

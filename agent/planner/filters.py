@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.lexicon import roles
 from agent.planner.meanings import Attribute, Value
-from records.query import Condition, Filter, Group, Operator, Other, Quantifier, Query
+from records.query import Condition, Filter, Group, Operator, Other, Quantifier, Query, all_of, conjuncts
 
 _OPPOSITES: dict[str, Operator | Quantifier] = {
     "eq": "ne", "ne": "eq", "in": "not_in", "not_in": "in", "any": "none", "none": "any",
@@ -32,6 +32,11 @@ def any_of(*filters: Filter) -> Filter:
         for part in (each.conditions if isinstance(each, Group) and each.op == "or" else [each])
     ]
     return Group("or", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def both(one: Filter | None, other: Filter | None) -> Filter | None:
+    """With each condition said once."""
+    return all_of(*dict.fromkeys((*conjuncts(one), *conjuncts(other))))
 
 
 def truth(attribute: Attribute, *, holds: bool) -> Condition:

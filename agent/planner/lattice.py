@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from agent.lexicon import roles, sales
-from agent.lexicon.english import english
+from agent.lexicon.english import Phrases, english
 from agent.lexicon.names import Mention, Sense, core_words, lexicon
 from agent.lexicon.tokens import Token, key_of, name_words, stem, tokenize
 from agent.planner.chart import Edge, Features
@@ -54,11 +54,23 @@ class Sentence:
     @cached_property
     def general(self) -> list[Edge]:
         """The spans of general English."""
-        found = english().phrases.find([token.word for token in self.tokens])
-        spans = [Edge(start, end, name, meaning or None) for start, end, (name, meaning) in found]
+        spans = self._spans_of(english().phrases)
         # A capital A inside a sentence is a grade or a name, and must not be passed over as an article.
         spans = [s for s in spans if not (s.category == "article" and s.start and self.tokens[s.start].text == "A")]
         return [*spans, *quantity_spans(self.tokens, self.view.now.date())]
+
+    @cached_property
+    def conversational(self) -> list[Edge]:
+        """The spans of `dialogue.toml`, which mean something only where the conversation gives them a use."""
+        return self._spans_of(english().dialogue)
+
+    def _spans_of(self, phrases: Phrases[tuple[str, str]]) -> list[Edge]:
+        found = phrases.find([token.word for token in self.tokens])
+        return [Edge(start, end, name, meaning or None) for start, end, (name, meaning) in found]
+
+    @cached_property
+    def spans(self) -> list[Edge]:
+        return [*self.general, *self.conversational]
 
     @cached_property
     def skips(self) -> dict[int, list[int]]:
@@ -86,9 +98,26 @@ class Sentence:
         return reached
 
     def is_only(self, category: str) -> bool:
-        return any(
-            s.category == category and s.start in self.beginnings and s.end in self.endings for s in self.general
-        )
+        return any(s.category == category and s.start in self.beginnings and s.end in self.endings for s in self.spans)
+
+    def opens_with(self, *categories: str) -> bool:
+        return any(span.category in categories and span.start in self.beginnings for span in self.spans)
+
+    @cached_property
+    def opens_with_command(self) -> bool:
+        """Whether its first word may be a verb that brings about a state of some entity: "close", "unpublish"."""
+        words = [self.tokens[at].word for at in range(len(self.tokens)) if self.may_command(at)]
+        states = (state for word in words for base in (word, *_without_prefix(word)) for state in _participles(base))
+        return any(word in english().verbs for word in words) or any(map(lexicon(self.view.shape).senses, states))
+
+    def may_command(self, position: int) -> bool:
+        return position in self.beginnings or (position == 1 and self.opens_with("and", "also", "then", "correcting"))
+
+    def after(self, category: str) -> "Sentence | None":
+        """What follows an opening phrase of that class."""
+        ends = (span.end for span in self.spans if span.category == category and span.start in self.beginnings)
+        end = max(ends, default=len(self.tokens))
+        return Sentence(self.text[self.tokens[end - 1].end :], self.view) if end < len(self.tokens) else None
 
     def words(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
@@ -99,7 +128,7 @@ class Sentence:
         return set(range(len(self.tokens))).difference(*covered)
 
     def has(self, *categories: str) -> bool:
-        return any(span.category in categories for span in self.general)
+        return any(span.category in categories for span in self.spans)
 
 
 def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
@@ -111,6 +140,7 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
         for span in sentence.general
     ]
     spans += dealings(sentence, scope.entity)
+    spans += sentence.conversational if scope.those else ()
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
     if not sentence.nouns:
@@ -125,7 +155,7 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
 
 
 def plain_spans(spans: Iterable[Edge]) -> list[Edge]:
-    """Without the words of analysis, any of which may be part of a name."""
+    """Without the words of analysis and of dialogue, any of which may be part of a name."""
     return [span for span in spans if span.category not in english().analytic and span.category != "dealing"]
 
 
@@ -306,7 +336,7 @@ def _without_prefix(word: str) -> list[str]:
 
 def _verb_spans(sentence: Sentence, scope: Scope, position: int, *, is_value: bool) -> Iterator[Edge]:
     word = sentence.tokens[position].word
-    if position in sentence.beginnings:
+    if sentence.may_command(position):
         yield from (Edge(position, position + 1, "COMMAND", state) for state in _commanded(scope, word))
     if position and english().is_a(sentence.tokens[position - 1].word, "we"):
         yield Edge(position, position + 1, "VERB", stem(word))
@@ -333,10 +363,13 @@ def _dates_of(scope: Scope, verb: str) -> list[Attribute]:
     ]
 
 
+def _participles(verb: str) -> tuple[str, ...]:
+    return f"{verb}d" if verb.endswith("e") else f"{verb}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied"
+
+
 def _commanded(scope: Scope, verb: str) -> list[Value]:
     """The states that a verb brings about: "close" makes closed."""
-    regular = (f"{verb}d" if verb.endswith("e") else f"{verb}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied")
-    for phrase in (*english().verbs.get(verb, ()), *regular):
+    for phrase in (*english().verbs.get(verb, ()), *_participles(verb)):
         if states := [state for each in _own_senses(scope, phrase) if (state := _state(*each))]:
             return states
         if opposites := [span.value for span in _opposite_spans(scope, 0, phrase)]:

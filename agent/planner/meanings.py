@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from records.names import plural, snake_case
-from records.query import Filter, Sort
+from records.query import Condition, Filter, Sort
 from records.schema import Entity, Field, Reference
 
 
@@ -189,6 +189,13 @@ class Adjustment:
     amount: Decimal
 
 
+@dataclass(frozen=True)
+class EitherDay:
+    """ "Friday", for a date that may lie either way. The one that has been comes first."""
+
+    days: tuple[str, str]
+
+
 Assignments = tuple[tuple[str, Any], ...]
 
 
@@ -204,6 +211,22 @@ class Edit:
     one: bool = False
     # Its last words so far are a name that could go on.
     ends_open: bool = False
+
+
+@dataclass(frozen=True)
+class Those:
+    """The records that a pronoun in a change stands for. `shown` are the uuids of a list's page, in its order."""
+
+    EVERY: ClassVar[Filter] = Condition("uuid", "exists", True)
+
+    entity: str
+    filter: Filter | None
+    shown: tuple[str, ...] = ()
+    total: int | None = None
+    # It is the one record of a change, which "them" cannot mean.
+    is_one: bool = False
+    # The change to them that is being amended.
+    proposed: Edit | None = None
 
 
 def spelled(path: str) -> str:

@@ -11,7 +11,7 @@ from agent.planner.figures import Presented
 from agent.planner.free_text import text_spans
 from agent.planner.grammar import GRAMMAR
 from agent.planner.lattice import Sentence, named_spans, plain_spans, stored_spans
-from agent.planner.meanings import Edit
+from agent.planner.meanings import Edit, Those
 from agent.planner.relatives import Relative, borrowed
 from agent.planner.scope import Scope
 from agent.planner.scoring import scorer
@@ -57,9 +57,16 @@ class Reading:
 class Attempt:
     """A message read as being about one entity."""
 
-    def __init__(self, sentence: Sentence, entity: Entity, earlier: Query | None = None, depth: int = 0) -> None:
+    def __init__(
+        self,
+        sentence: Sentence,
+        entity: Entity,
+        earlier: Query | None = None,
+        depth: int = 0,
+        those: Those | None = None,
+    ) -> None:
         """`depth` is how many steps back from the subject its entity lies."""
-        self.sentence, self.scope, self._depth = sentence, Scope(sentence.view, entity, earlier), depth
+        self.sentence, self.scope, self._depth = sentence, Scope(sentence.view, entity, earlier, those), depth
         self.spans = named_spans(sentence, self.scope)
         unknown = sentence.uncovered(self.spans)
         self.relatives: list[tuple[Relative, Attempt]] = [
@@ -87,7 +94,9 @@ class Attempt:
         is_named = any(value.kind == "name" for value in own)
         if is_named or any(value.plural for value in own) or any(span.category == "ENTITY" for span in self.spans):
             return True
-        return bool(self._depth or self.scope.earlier) or subjects.is_measured(self.sentence, self.scope.entity)
+        return bool(self._depth or self.scope.earlier or self.scope.those) or subjects.is_measured(
+            self.sentence, self.scope.entity
+        )
 
     @property
     def chart(self) -> Chart:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.lexicon import roles, sales
-from agent.planner.meanings import Attribute, spelled
+from agent.planner.meanings import Attribute, Those, spelled
 from records.analysis.routes import backs_of
 from records.errors import InvalidError
 from records.query import Condition, Query, conditions_in
@@ -21,6 +21,7 @@ class Scope:
     entity: Entity
     # The query that a follow-up goes on from.
     earlier: Query | None = None
+    those: Those | None = None
 
     @cached_property
     def routes(self) -> dict[str, list[str]]:

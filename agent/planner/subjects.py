@@ -16,7 +16,7 @@ MOST_RELATIVES = 6
 _OF_SALES = ("TAKINGS", "SELLING", "sold", "bought", "spent", "units", "how_much", "worth")
 _OF_FIGURES = (
     "FUNCTION", "EXTREME", "SUPERLATIVE", "PERIODIC", "COMMONEST", "stats", "per", "by", "how_much", "count",
-    "distinct", "times", "we",
+    "distinct", "times", "we", "ADJUST", "FACTOR", "WAY",
 )  # fmt: skip
 
 

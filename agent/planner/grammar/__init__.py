@@ -7,10 +7,13 @@ QUANTITY   a number of each record; MEASURES are functions of some, and FIGURES 
 GROUPS     a KEY as the subject: "customers in Germany"; RANKED or KEPT once a figure orders or tests them
 REQUEST    a `Query`, a `Presented` one or an `Edit`; a NARROWING is a filter for a change already proposed
 STEP       a request that goes on from the latest result
+CHANGE     an `Edit` of records that are pointed at; an AMENDMENT is one in place of a change that was proposed
+ANSWER     a value that was asked for; WHICH is a record that was, and DETAILS are fields with their values
 """
 
 from agent.planner.chart import Grammar
 from agent.planner.grammar import (
+    adjustments,
     changes,
     comparisons,
     creations,
@@ -20,6 +23,7 @@ from agent.planner.grammar import (
     idioms,
     measures,
     outputs,
+    pointers,
     predicates,
     questions,
     rankings,
@@ -43,5 +47,7 @@ GRAMMAR = Grammar(
     follow_ups.rules,
     outputs.rules,
     changes.rules,
+    adjustments.rules,
     creations.rules,
+    pointers.rules,
 )

@@ -1,7 +1,6 @@
 """Updates and deletes, as `Edit` values."""
 
 from dataclasses import replace
-from decimal import Decimal
 from enum import Enum
 from typing import Any, Literal
 
@@ -13,10 +12,10 @@ from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.filters import members, negated, opposite, rerouted, truth
 from agent.planner.grammar.predicates import keyed
 from agent.planner.meanings import (
-    Adjustment,
     Assignments,
     Attribute,
     Edit,
+    EitherDay,
     Number,
     Referred,
     Selection,
@@ -72,9 +71,11 @@ def _plain(scope: Scope, attribute: Attribute, given: Given) -> Any:
         case Number() if field.is_number and (given.unit != "percent" or roles.has_role(field, "percent")):
             return given.value
         case When() if field.is_time:
-            spelled = (roles.has_role(field, "future") and given.ahead) or given.spelled
-            days = period(spelled, scope.view.now.date())
-            return days.first.isoformat() if days and days.first == days.last else None
+            is_ahead = roles.has_role(field, "future") and given.ahead
+            spellings = [given.ahead] if is_ahead else dict.fromkeys(filter(None, (given.spelled, given.ahead)))
+            periods = (period(each, scope.view.now.date()) for each in spellings)
+            days = [each.first.isoformat() for each in periods if each and each.first == each.last]
+            return EitherDay((days[0], days[1])) if days[1:] else next(iter(days), None)
         case Text() if field.is_text and not field.values:
             return given.text if given.exact or not english().is_a(given.text.lower(), "me") else None
         case Value() if given.attribute.path == attribute.path and given.kind == "listed":
@@ -178,7 +179,7 @@ def _edit(
 @rules.rule("REQUEST", "set RECORDS STATE MORE?", "no_preposition")
 @rules.rule("REQUEST", "set RECORDS possessive|colon|comma|with? set? SETTING MORE?")
 @rules.rule("REQUEST", "of RECORDS comma? set SETTING MORE?")
-def _update(scope: Scope, selection: Selection, first: Assignments | None, rest: Assignments | None) -> Scored | None:
+def update(scope: Scope, selection: Selection, first: Assignments | None, rest: Assignments | None) -> Scored | None:
     assignments = first and _more(scope, first, rest)
     return _edit(scope, selection, "update", assignments) if assignments else None
 
@@ -186,7 +187,7 @@ def _update(scope: Scope, selection: Selection, first: Assignments | None, rest:
 # Terse details are for one record only: of several, "with priority high" says which.
 @rules.rule("REQUEST", "set RECORDS possessive|colon|comma? FIELD_DETAIL", "terse_setting")
 def _update_one(scope: Scope, selection: Selection, detail: Assignments) -> Scored | None:
-    return _update(scope, selection, detail, None) if selection.named and selection.singular else None
+    return update(scope, selection, detail, None) if selection.named and selection.singular else None
 
 
 @rules.rule("REQUEST", "REQUEST comma? and|comma|with set? FIELD_DETAIL|TEXT_DETAIL", "terse_setting")
@@ -206,30 +207,30 @@ def _dated(scope: Scope, edit: Edit | Query, when: When) -> list[Edit | None]:
 
 
 @rules.rule("REQUEST", f"set FIELD of RECORDS to|as {GIVEN} MORE?")
-def _set_of(
+def set_of(
     scope: Scope, field: Attribute, selection: Selection, given: Given, rest: Assignments | None
 ) -> Scored | None:
-    return _update(scope, selection, assigned(scope, field, given), rest)
+    return update(scope, selection, assigned(scope, field, given), rest)
 
 
 @rules.rule("REQUEST", f"assign RECORDS FIELD of {GIVEN}", "field_named")
 def _give(scope: Scope, selection: Selection, field: Attribute, given: Given) -> Scored | None:
-    return _set_of(scope, field, selection, given, None) if selection.named else None
+    return set_of(scope, field, selection, given, None) if selection.named else None
 
 
 @rules.rule("REQUEST", "set SETTING MORE? of RECORDS")
 def _set_for(scope: Scope, first: Assignments, rest: Assignments | None, selection: Selection) -> Scored | None:
-    return _update(scope, selection, first, rest)
+    return update(scope, selection, first, rest)
 
 
 @rules.rule("REQUEST", "COMMAND RECORDS MORE?", "commanded")
 def _command(scope: Scope, value: Value, selection: Selection, rest: Assignments | None) -> Scored | None:
-    return _update(scope, selection, state(scope, value), rest)
+    return update(scope, selection, state(scope, value), rest)
 
 
 @rules.rule("REQUEST", "rename RECORDS to|as TEXT")
 def _rename(scope: Scope, selection: Selection, text: Text) -> Scored | None:
-    return _update(scope, selection, naming(scope, text), None) if selection.singular else None
+    return update(scope, selection, naming(scope, text), None) if selection.singular else None
 
 
 def naming(scope: Scope, text: Text) -> Assignments | None:
@@ -254,7 +255,7 @@ def _owner(scope: Scope, given: Given) -> list[Scored]:
 
 @rules.rule("REQUEST", "assign RECORDS OWNER MORE?")
 def _assign(scope: Scope, selection: Selection, first: Assignments, rest: Assignments | None) -> Scored | None:
-    return _update(scope, selection, first, rest)
+    return update(scope, selection, first, rest)
 
 
 @rules.rule("REQUEST", "assign|set RECORDS to FIELD? VALUE|NUMBER", "unnamed_field")
@@ -262,7 +263,7 @@ def _move(scope: Scope, selection: Selection, field: Attribute | None, given: Va
     if field is None and isinstance(given, Number):
         return []
     holders = [field] if field else [scope.own(scope.entity.fields[r.field]) for r in scope.entity.references.values()]
-    return [_update(scope, selection, assigned(scope, each, given), None) for each in holders if each.reference]
+    return [update(scope, selection, assigned(scope, each, given), None) for each in holders if each.reference]
 
 
 @rules.rule("REQUEST", "unassign RECORDS")
@@ -270,49 +271,24 @@ def _unassign(scope: Scope, selection: Selection) -> list[Scored | None]:
     return [_clear(scope, scope.own(field), selection) for field in roles.owner_fields(scope.entity)[:1]]
 
 
+@rules.rule("REQUEST", "shift|clear|unassign VALUE off|from RECORDS")
+def _take_off(scope: Scope, value: Value, selection: Selection) -> list[Scored | None]:
+    """ "Take Ann off ticket 7" clears its owner, if that is Ann."""
+    rows = replace(selection, filters=(*selection.filters, value.filter))
+    owners = (scope.own(field) for field in roles.owner_fields(scope.entity))
+    held = (each for each in owners if value.attribute.path == each.path or value.attribute.route == each.onward)
+    return [_clear(scope, each, rows) for each in held]
+
+
 @rules.rule("REQUEST", "clear FIELD of RECORDS")
 def _clear(scope: Scope, attribute: Attribute, selection: Selection) -> Scored | None:
-    return _update(scope, selection, assigned(scope, attribute, Word.NOTHING), None)
+    return update(scope, selection, assigned(scope, attribute, Word.NOTHING), None)
 
 
 @rules.rule("REQUEST", "clear RECORDS possessive? FIELD")
 def _clear_its(scope: Scope, selection: Selection, attribute: Attribute) -> Scored | None:
     # In "delete the Yoga class", the last word is the record and not its class name.
     return None if attribute.field in roles.name_fields(scope.entity) else _clear(scope, attribute, selection)
-
-
-@rules.rule("REQUEST", "ADJUST FIELD of RECORDS by NUMBER")
-def _adjust(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Scored | None:
-    if attribute.route or attribute.is_fragment or attribute.field not in roles.measures(scope.entity):
-        return None
-    amount = number.value if way == "up" else -number.value
-    how = Adjustment("multiply", 1 + amount / Decimal(100)) if number.unit == "percent" else Adjustment("add", amount)
-    return _update(scope, selection, ((attribute.name, how),), None)
-
-
-@rules.rule("REQUEST", "ADJUST RECORDS possessive? FIELD by NUMBER")
-def _adjust_its(scope: Scope, way: str, selection: Selection, attribute: Attribute, number: Number) -> Scored | None:
-    return _adjust(scope, way, attribute, selection, number)
-
-
-@rules.rule("REQUEST", "ADJUST FIELD by NUMBER of RECORDS")
-def _adjust_for(scope: Scope, way: str, attribute: Attribute, number: Number, selection: Selection) -> Scored | None:
-    return _adjust(scope, way, attribute, selection, number)
-
-
-@rules.rule("REQUEST", "ADJUST NUMBER to|from FIELD of RECORDS")
-def _add_to(scope: Scope, way: str, number: Number, attribute: Attribute, selection: Selection) -> Scored | None:
-    return _adjust(scope, way, attribute, selection, number)
-
-
-@rules.rule("REQUEST", "ADJUST NUMBER to|from RECORDS possessive? FIELD")
-def _add_to_its(scope: Scope, way: str, number: Number, selection: Selection, attribute: Attribute) -> Scored | None:
-    return _adjust(scope, way, attribute, selection, number)
-
-
-@rules.rule("REQUEST", "ADJUST FIELD of RECORDS to NUMBER")
-def _adjust_to(scope: Scope, way: str, attribute: Attribute, selection: Selection, number: Number) -> Scored | None:
-    return _set_of(scope, attribute, selection, number, None)
 
 
 @rules.rule("REQUEST", "delete RECORDS")

@@ -111,5 +111,6 @@ def _two_places(scope: Scope, one: Value, other: Value) -> Assignments | None:
 
 
 @rules.rule("REQUEST", "NEW")
-def _create(scope: Scope, edit: Edit) -> Edit:
-    return replace(edit, ends_open=False)
+def _create(scope: Scope, edit: Edit) -> Scored:
+    """ "Open a ticket", with no more said, is not a question about open tickets."""
+    return scored(replace(edit, ends_open=False), *["bare_create"] * (not edit.assignments))

@@ -270,7 +270,7 @@ def test_each_tool_is_reached(admin, messages, tool, arguments):
         ("as a bar chart", "There is no earlier result"),
         ("orders by status; growth", "needs figures over time"),
         ("average freight by status; total those", "I can't do that with the latest result"),
-        ("open orders; delete those", "I change only records that the request itself describes"),
+        ("orders by status; delete those", "The latest result is figures, not records"),
         ("open orders; only the zorply ones", '"zorply"'),
         ("top 2 products in each category", "I understood"),
     ],

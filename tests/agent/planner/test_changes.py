@@ -183,8 +183,8 @@ def test_a_piece_of_a_name_fills_no_field_until_it_is_confirmed(still, planned):
 @pytest.mark.parametrize(
     ("request_", "said"),
     [
-        ("create a ticket with priority high", "A new ticket needs its subject"),
-        ("create an order", "Say what the new order should hold"),
+        ("create a ticket with priority high", "What is the new ticket's subject?"),
+        ("create an order", "What should the new order hold?"),
         ("close ticket 99", "There is no ticket where number is 99"),
         ("update order 7 with freight", '"set the … of order … to …". The fields of orders are: number'),
         ("delete an order", "There are 60 orders"),

@@ -127,7 +127,6 @@ def test_counts_and_chosen_fields(planned, question, arguments):
     [
         ("median freight of orders", "I can't work out medians"),
         ("who has orders over 5", "I understood"),
-        ("undo that", "I can't undo changes yet"),
         ("only the open ones", "There is no earlier result"),
         ("customers with no invoices", "I can't relate customers and invoices"),
         ("refunded invoices", "Status can be: sent, paid, void."),

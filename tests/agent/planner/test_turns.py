@@ -28,7 +28,7 @@ def test_help_gives_examples(firm):
 @pytest.mark.parametrize("pick", ["2", 'update customer "Zurich Toys": active No'])
 def test_a_choice_is_picked_by_number_or_label(firm, pick):
     session = firm.admin.chat("deactivate zurich")["session_id"]
-    assert "by its number" in firm.admin.chat("7", session_id=session)["response"]
+    assert "No customer or choice has that number" in firm.admin.chat("7", session_id=session)["response"]
     waiting = firm.admin.chat(pick, session_id=session)
     assert firm.admin.confirm(waiting)["response"] == 'Updated customer "Zurich Toys".'
 

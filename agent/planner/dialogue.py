@@ -1,0 +1,190 @@
+"""What a message means where it stands: over a waiting card, after a question or choices, or by itself."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from agent.lexicon.english import english
+from agent.lexicon.tokens import plain_words
+from agent.messages import AssistantMessage, Choice, Message, ToolCall, ToolMessage, UserMessage, new_call_id
+from agent.planner.amending import amended, narrowed
+from agent.planner.answers import answer
+from agent.planner.chart import TooInvolvedError
+from agent.planner.completing import advance, tool_of, write_tool
+from agent.planner.diagnosis import ABILITIES
+from agent.planner.earlier import latest
+from agent.planner.examples import example_questions
+from agent.planner.filling import answered
+from agent.planner.lattice import Sentence
+from agent.planner.planning import TOO_INVOLVED, plan, read
+from agent.planner.pointing import finished_calls, referents
+from agent.planner.replies import Outcome, Reply, Unfinished, prefaced, remembered
+from agent.planner.undoing import Reversal, reversal, reverse
+from agent.tools.toolbox import toolbox
+from agent.tools.undo import UNDO
+from records.errors import RefusedError, quoted
+from records.names import fold
+from records.view import View
+
+_FOLLOW_UPS = 'Then go on from an answer: "total those", "only last year", "as a bar chart", "export that".'
+_HOW_TO_APPROVE = "Only the Approve button, or the API's confirm route, approves a change: a typed message does not."
+_DROPPED = "That change is dropped, and nothing was changed."
+
+
+def respond(view: View, text: str, messages: Sequence[Message]) -> Outcome:
+    """To the user's message, which is the last of `messages`."""
+    sentence, previous = read(view, text), messages[-2] if len(messages) > 1 else None
+    try:
+        if isinstance(previous, AssistantMessage) and (outcome := _after_question(sentence, previous, messages)):
+            return outcome
+        return _over_card(sentence, messages) or _afresh(sentence, messages)
+    except TooInvolvedError:
+        return Reply(TOO_INVOLVED)
+    except RefusedError as error:
+        return Reply(str(error))
+
+
+def _is_gated(view: View, call: ToolCall) -> bool:
+    tool = write_tool(view, call)
+    return tool.is_gated if tool else call.name == UNDO
+
+
+def _over_card(sentence: Sentence, messages: Sequence[Message]) -> Outcome | None:
+    """The card is one that this message ended the wait of, or one that was rejected in the turn before."""
+    starts = [at for at, each in enumerate(messages) if isinstance(each, UserMessage)]
+    call, result = next(finished_calls(messages[starts[-2] :] if starts[1:] else ()), (None, {}))
+    if call is None or call.problem or not _is_gated(sentence.view, call):
+        return None
+    if result.get("skipped") and isinstance(messages[-2], ToolMessage):
+        if sentence.is_only("refusal"):
+            return Reply(f"{_DROPPED} {_HOW_TO_APPROVE}")
+        if sentence.is_only("assent"):
+            again = f"Nothing was changed yet. {_HOW_TO_APPROVE} Here is the same change again."
+            return Reply(again, call=replace(call, id=new_call_id()))
+        if (asked := reversal(sentence)) and asked.way == "undo":
+            return Reply(f"{_DROPPED} It had not been approved, so there was nothing of it to undo.")
+    elif not result.get("rejected"):
+        return None
+    return amended(sentence, call, messages, is_note=False)
+
+
+def _after_question(sentence: Sentence, question: AssistantMessage, messages: Sequence[Message]) -> Outcome | None:
+    view, choices, unfinished = sentence.view, question.choices, remembered(question)
+    if choice := _picked(sentence, choices):
+        call = replace(choice.call, id=new_call_id())
+        gaps = unfinished.gaps[1:] if unfinished else ()
+        return advance(view, Unfinished(call, gaps)) if write_tool(view, call) else call
+    is_undo = reversal(sentence) == Reversal("undo")
+    if unfinished and (is_undo or sentence.is_only("refusal")):
+        tool = tool_of(view, unfinished)
+        if sentence.is_only("denial") and len(choices) == 1 and tool.operation == "create":
+            # It turns down the value that was offered, not the new record.
+            return advance(view, replace(unfinished, gaps=unfinished.gaps[1:]))
+        return Reply(f"That is dropped, and nothing was {'created' if tool.operation == 'create' else 'changed'}.")
+    if unfinished:
+        return answered(sentence, unfinished, lambda: _afresh(sentence, messages))
+    if choices and (_bare(sentence.text).isdigit() or sentence.is_only("assent")):
+        return Reply("Pick one of these by its number, or ask something else.", choices)
+    if choices and (sentence.is_only("refusal") or (is_undo and any(write_tool(view, c.call) for c in choices))):
+        return Reply("Nothing was done. Try asking in other words.")
+    return None
+
+
+def _bare(text: str) -> str:
+    return fold(text).strip().strip('#.)!" ')
+
+
+def _picked(sentence: Sentence, choices: Sequence[Choice]) -> Choice | None:
+    """By its number, label or place; or, among changes, by a name that only one of them has."""
+    said = _bare(sentence.text)
+    for number, choice in enumerate(choices, 1):
+        if said in (str(number), _bare(choice.label)):
+            return choice
+    if len(choices) == 1 and sentence.is_only("assent") and not sentence.is_only("greeting"):
+        return choices[0]
+    idle = [span for span in sentence.general if span.category in ("article", "filler", "one", "opening")]
+    rest = sorted(sentence.uncovered(idle))
+    for span in sentence.conversational:
+        if span.category == "ORDINAL" and rest == [span.start] and abs(place := int(span.value)) <= len(choices):
+            return choices[place - (place > 0)]
+    tokens = [sentence.tokens[at] for at in rest]
+    is_name = tokens and not sentence.mentions and english().vocabulary.isdisjoint(token.word for token in tokens)
+    if not is_name or len(choices) < 2 or not all(write_tool(sentence.view, each.call) for each in choices):
+        return None
+    words = {word for token in tokens for word in plain_words(token.text)}
+    fitting = [each for each in choices if words <= set(plain_words(each.label))]
+    return fitting[0] if len(fitting) == 1 and not any(map(str.isdigit, words)) else None
+
+
+def _afresh(sentence: Sentence, messages: Sequence[Message]) -> Outcome:
+    view = sentence.view
+    if sentence.is_only("help") or sentence.is_only("greeting"):
+        examples = "".join(f"\n• {question}" for question in example_questions(view))
+        return Reply(
+            f"{ABILITIES} Try:{examples}\n{_FOLLOW_UPS}" if examples else "There are no records that you can see yet."
+        )
+    if sentence.is_only("gratitude"):
+        return Reply("Ask whenever you need something else.")
+    if sentence.is_only("assent") or sentence.is_only("refusal"):
+        return _with_nothing_waiting(sentence, messages)
+    asked = reversal(sentence)
+    undoing = reverse(sentence, asked, messages) if asked else None
+    if undoing and asked and (isinstance(undoing, ToolCall) or not asked.rest):
+        return undoing
+    # A word for undoing may be a schema's own verb: "reverse payment 7", where a payment can be reversed.
+    outcome = plan(sentence, latest(view, messages), referents(view, messages))
+    return undoing if undoing and not isinstance(outcome, ToolCall) else outcome
+
+
+def _with_nothing_waiting(sentence: Sentence, messages: Sequence[Message]) -> Outcome:
+    """Just after an answer, "cancel it" or "approve it" may be about the record that it showed."""
+    _, result = next(finished_calls(messages), (None, {}))
+    if result.get("success") and "change_id" not in result and sentence.has("single"):
+        outcome = plan(sentence, referents=referents(sentence.view, messages))
+        if isinstance(outcome, ToolCall) and _is_gated(sentence.view, outcome):
+            return outcome
+    hint = ' To take the last change back, say "undo".' * ("change_id" in result and sentence.is_only("refusal"))
+    return Reply(f"No change is waiting for approval, so nothing was done.{hint}")
+
+
+def after_result(view: View, messages: Sequence[Message], *, may_call: bool) -> Outcome:
+    """To the result that is the last of `messages`."""
+    call, result = next(finished_calls(messages))
+    tool, note = toolbox(view.shape).get(call.name), read(view, result.get("user_note", ""))
+    if "propose_again" in result:
+        return _sent_back(note, ToolCall(call.name, result["propose_again"]), messages, may_call=may_call)
+    if result.get("rejected") and note.tokens:
+        try:
+            outcome = amended(note, call, messages, is_note=True) or _after_reason(
+                note, call, messages, may_call=may_call
+            )
+        except TooInvolvedError:
+            outcome = None
+        except RefusedError as error:
+            return Reply(f"Nothing was changed, and I could not apply your note {quoted(note.text)}. {error}")
+        if isinstance(outcome, ToolCall) and not may_call:
+            outcome = Reply("Do you want to see it as amended?", (Choice("Show the amended change", outcome),))
+        if outcome:
+            return outcome if isinstance(outcome, ToolCall) else prefaced("Nothing was changed.", outcome)
+    return Reply(answer(view, tool.entity if tool else None, call, result))
+
+
+def _after_reason(note: Sentence, call: ToolCall, messages: Sequence[Message], *, may_call: bool) -> Reply | None:
+    """ "Too much, make it 10%": a note whose last clause is the amendment."""
+    ends = [token.end for token in note.tokens[:-1] if token.word in (",", ";", ".", "-")]
+    last = read(note.view, note.text[ends[-1] :].strip()) if ends and may_call else None
+    outcome = amended(last, call, messages, is_note=False) if last else None
+    return prefaced(f"Of your note I have followed only {quoted(last.text)}.", outcome) if last and outcome else None
+
+
+def _sent_back(note: Sentence, call: ToolCall, messages: Sequence[Message], *, may_call: bool) -> Outcome:
+    """A change to several records that was approved with a note. With no call, the runner shows it again itself."""
+    outcome = narrowed(note, call) if may_call else None
+    if outcome is None and may_call:
+        with suppress(TooInvolvedError, RefusedError):
+            other = amended(note, call, messages, is_note=True)
+            outcome = other if isinstance(other, ToolCall) and other.name == call.name else None
+    if isinstance(outcome, ToolCall):
+        return outcome
+    problem = outcome or f"I could not apply your note {quoted(note.text)}"
+    return Reply(f"{problem}, so nothing was changed. Here is the same change again.")
