@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import closing
 
 import pytest
@@ -35,13 +36,29 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    """Worlds begin as copies of this, or of `migrated_postgres`, which is quicker than migrating each."""
+    home = tmp_path_factory.mktemp("migrated")
+    World(Settings(home)).close()
+    return home
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres(postgres, migrated_home):
+    with postgres.database() as url:
+        World(Settings(migrated_home, url)).close()
+        yield url
+
+
 @pytest.fixture
 def database_url(request):
     """None for SQLite. A test marked `both_databases` runs again on PostgreSQL."""
     if getattr(request, "param", "sqlite") == "sqlite":
         yield None
     else:
-        with request.getfixturevalue("postgres").database() as url:
+        like = request.getfixturevalue("migrated_postgres") if "world" in request.fixturenames else None
+        with request.getfixturevalue("postgres").database(like) as url:
             yield url
 
 
@@ -52,8 +69,9 @@ def model():
 
 
 @pytest.fixture
-def world(request, tmp_path, database_url):
+def world(request, tmp_path, database_url, migrated_home):
     """The planner answers, unless the test asks for `model`."""
+    shutil.copytree(migrated_home, tmp_path / "home")
     mistral = {}
     if "model" in request.fixturenames:
         mistral = {"mistral_key": KEY, "mistral_url": request.getfixturevalue("model").url}

@@ -30,10 +30,10 @@ class Postgres:
         self._numbers = count()
 
     @contextmanager
-    def database(self):
-        """The address of a new, empty database."""
+    def database(self, like=None):
+        """The address of a new database: an empty one, or a copy of that at the address `like`."""
         name = f"test_{next(self._numbers)}"
-        self._run(f"CREATE DATABASE {name}")
+        self._run(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
         yield f"{self._url}/{name}"
         self._run(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from cheroot.wsgi import Server
 from jinja2 import BytecodeCache
+from sqlalchemy import event
 
 from accounts.principals import principal_for
 from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT, Address, ensure_tenant
@@ -55,6 +56,10 @@ class World:
         self.app.jinja_env.bytecode_cache = _TEMPLATES
         self.services = services(self.app)
         self.database = self.services.database
+        if self.database.is_sqlite:
+            # No test cuts the power, and waiting for the disk would take a good part of the suite's time.
+            self.database.engine.dispose()
+            event.listen(self.database.engine, "connect", lambda sqlite, _: sqlite.execute("PRAGMA synchronous = OFF"))
         self.client = self.app.test_client()
 
     def close(self):
