@@ -9,7 +9,7 @@ from typing import Any
 Arguments = dict[str, Any]
 Result = dict[str, Any]
 
-_LONGEST_EXCHANGE = 5
+_LONGEST_EXCHANGE = 12
 
 
 def new_call_id() -> str:
@@ -94,4 +94,7 @@ def request_in(messages: Sequence[Message]) -> str:
             was_asked = isinstance(before, AssistantMessage) and (before.choices or "?" in before.text)
             if not was_asked or len(texts) == _LONGEST_EXCHANGE:
                 break
+        elif texts and isinstance(message, ToolMessage) and "change_id" in message.result:
+            # That request was met, and "Anything else?" only led to another.
+            break
     return "\n".join(texts)

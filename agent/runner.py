@@ -31,7 +31,7 @@ from agent.events import (
     TurnStarted,
 )
 from agent.failures import explain
-from agent.focus import checked_context
+from agent.focus import checked_context, focus_of
 from agent.gates import TurnState
 from agent.listening import listen
 from agent.messages import AssistantMessage, Choice, Result, ToolCall, UserMessage
@@ -202,7 +202,10 @@ class Runner:
     def _hear(self, turn: Turn, parts: list[Part], *, must_answer: bool) -> Generator[Event, None, bool]:
         """Collects one reply in `parts`. False if the turn was stopped first."""
         provider = self.providers.get(turn.state.provider) or self.providers[self.default_provider]
-        context = Context(with_undos(turn.messages, turn.view), toolbox(turn.view.shape), turn.view, must_answer)
+        view, agent = turn.view, turn.agent.settings if turn.agent else None
+        asked = next(message for message in turn.own_messages if isinstance(message, UserMessage))
+        focus, messages = focus_of(view, asked.context), with_undos(turn.messages, view)
+        context = Context(messages, toolbox(view.shape), view, must_answer, agent=agent, focus=focus)
         stream = listen(lambda: provider.reply(context), context.abandoned, f"provider-{provider.name}")
         return (yield from self._attend(turn, stream, parts))
 

@@ -1,6 +1,6 @@
 """`Change`: every write, as a value that can be shown before it is applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from models import jsontext
@@ -37,6 +37,8 @@ class Change:
     where: str = ""
     # The id of the change that this one reverses.
     undoes: str = ""
+    # For each field that changes relatively, how: "+5%" or "−3".
+    adjustments: dict[str, str] = field(default_factory=dict)
 
     @property
     def verb(self) -> str:

@@ -98,7 +98,7 @@ def describe_change(view: View, change: Change) -> str:
     edits = []
     for name in change.fields:
         path = view.path(entity.name, name)
-        new = named(view, path, *value) if (value := common_value(change, name)) else "a new value for each"
+        new = new_value(view, change, name) or "a new value for each"
         old = f" {named(view, path, records[0].before[name])}" if len(records) == 1 else ""
         edits.append(f"{path_label(path)}{old} → {new}")
     return f"{words}: {', '.join(edits)}"
@@ -111,6 +111,14 @@ def describe_receipt(view: View, receipt: Receipt) -> str:
     return f"{verb}d {_which(entity, entity.title(receipt.items[0]), len(receipt.items))}"
 
 
+def new_value(view: View, change: Change, name: str) -> str:
+    """What the field becomes in all the records, such as "closed" or "+5% each"; or else empty."""
+    if len(change.records) > 1 and name in change.adjustments:
+        return f"{change.adjustments[name]} each"
+    value = common_value(change, name)
+    return named(view, view.path(change.entity, name), *value) if value else ""
+
+
 def common_value(change: Change, name: str) -> list[Any]:
     """The one value that the change gives the field; empty where it gives several."""
     values = [record.after[name] for record in change.records if name in record.after]
@@ -118,7 +126,10 @@ def common_value(change: Change, name: str) -> list[Any]:
 
 
 def _which(entity: Entity, title: str, count: int) -> str:
-    return f'{entity.noun()} "{title}"' if count == 1 else entity.counted(count)
+    if count > 1:
+        return entity.counted(count)
+    # A record with nothing to name it has its noun in its title.
+    return title if not entity.title_fields else f'{entity.noun()} "{title}"'
 
 
 def day_in_words(day: date) -> str:

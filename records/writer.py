@@ -68,7 +68,8 @@ class Writer:
                 changes.append(RecordChange(record["uuid"], entity.title(record), version, before, after))
         if not changes:
             raise InvalidError(f"There is nothing to update: {listed(writable)} would stay the same.")
-        return Change(entity.name, "update", tuple(changes), ignored)
+        adjustments = {field.name: _in_words(field, writable[field.name]) for field in relative}
+        return Change(entity.name, "update", tuple(changes), ignored, adjustments=adjustments)
 
     def plan_delete(self, entity_name: str, which: Filter | None) -> Change:
         entity = self._guard.entity(entity_name, "delete")
@@ -154,6 +155,15 @@ class Writer:
 def _writable(entity: Entity, given: Mapping[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
     ignored = tuple(name for name in given if entity.field(name).read_only)
     return {name: value for name, value in given.items() if name not in ignored}, ignored
+
+
+def _in_words(field: Field, how: Mapping[str, Any]) -> str:
+    [(verb, operand)] = how.items()
+    amount = number(field, operand)
+    words = (
+        f"{EXACT.subtract(amount, 1).scaleb(2, EXACT).normalize(EXACT):+,f}%" if verb == "multiply" else f"{amount:+,f}"
+    )
+    return words.replace("-", "−")
 
 
 def _check_size(count: int) -> None:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from agent.custom.settings import AgentSettings
+from agent.focus import Focus
 from agent.messages import Choice, Message, ToolCall
 from agent.tools.toolbox import Toolbox
 from records.view import View
@@ -50,6 +52,10 @@ class Context:
     must_answer: bool = False
     # Set once no one is listening: a provider must send nothing further.
     abandoned: Abandonment = field(default_factory=Abandonment)
+    # Of the custom agent that answers.
+    agent: AgentSettings | None = None
+    # What the context of the user's latest message means, in this view.
+    focus: Focus | None = None
 
 
 @dataclass(frozen=True)

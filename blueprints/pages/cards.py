@@ -10,7 +10,7 @@ from records.grid import grid
 from records.query import Query
 from records.schema import Entity
 from records.view import View
-from records.wording import common_value, named
+from records.wording import new_value
 
 PAGE_SIZE = 25
 
@@ -35,10 +35,10 @@ class Preview:
 
 @dataclass(frozen=True)
 class Setting:
-    """What a change to several pages of records does to one field. `value` is None where it differs among them."""
+    """What a change to many records does to one field. `value` is empty where nothing says it for all."""
 
     label: str
-    value: str | None
+    value: str
     count: int
 
 
@@ -66,10 +66,14 @@ def card(view: View, change: Change, page: int = 1) -> Card | None:
     is_update = change.operation == "update"
     try:
         labels, previews = (_differences if is_update else _wholes)(view, change, shown)
-        settings = _settings(view, change, labels) if is_update and last_page > 1 else []
+        settings = _settings(view, change, labels) if is_update and (last_page > 1 or _is_relative(change)) else []
         return Card(view.entity(change.entity), labels, previews, page, last_page, settings)
     except RefusedError:
         return None
+
+
+def _is_relative(change: Change) -> bool:
+    return bool(change.adjustments) and len(change.records) > 1
 
 
 def _differences(view: View, change: Change, shown: Sequence[RecordChange]) -> tuple[list[str], list[Preview]]:
@@ -102,9 +106,7 @@ def _wholes(view: View, change: Change, shown: Sequence[RecordChange]) -> tuple[
 def _settings(view: View, change: Change, labels: Sequence[str]) -> list[Setting]:
     settings = []
     for name, label in zip(change.fields, labels, strict=True):
-        value = common_value(change, name)
-        words = named(view, view.path(change.entity, name), *value) if value else None
-        count = sum(name in record.after for record in change.records)
-        if value or count < len(change.records):
+        words, count = new_value(view, change, name), sum(name in record.after for record in change.records)
+        if words or count < len(change.records):
             settings.append(Setting(label, words, count))
     return settings

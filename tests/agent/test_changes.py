@@ -116,11 +116,14 @@ def test_an_undo_that_waits_is_dropped_if_the_button_or_a_colleague_came_first(s
 
 
 def test_the_journal_keeps_the_whole_request_that_led_to_a_change(shop, model):
-    model.will(say("Hello."), say("Which one?"), call(*setting(shop.tickets[0], status="closed")), say("Closed."))
+    model.will(say("Hello."), say("Which one?"), call(*setting(shop.tickets[0], status="closed")), say("Closed. More?"))
     session = {"session_id": shop.member.chat("hi")["session_id"]}
     shop.member.chat("close my ticket", **session)
     shop.member.confirm(shop.member.chat("the printer", **session))
-    assert [(each.channel, each.request) for each in journal(shop)] == [("api", "close my ticket\nthe printer")]
+    model.will(call("create_ticket", {"subject": "Chair"}), say("Made."))
+    shop.member.chat("add one", **session)
+    requests = [(each.channel, each.request) for each in journal(shop)]
+    assert requests == [("api", "close my ticket\nthe printer"), ("api", "add one")]
 
 
 @pytest.mark.both_databases

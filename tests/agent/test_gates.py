@@ -155,7 +155,7 @@ def test_each_call_of_one_reply_has_its_own_gate(shop, model):
 def test_a_change_by_filter_touches_only_the_records_shown(shop, model):
     model.will(call("update_order", {"filters": {"total": {"lt": 100}}, "total": {"multiply": 1.05}}), say("Done."))
     reply = shop.admin.chat("raise the small ones by 5%")
-    assert reply["confirmation"]["prompt"] == "Update 2 orders where total is under 100: total → a new value for each?"
+    assert reply["confirmation"]["prompt"] == "Update 2 orders where total is under 100: total → +5% each?"
     shop.admin.create("order", {"number": 5, "total": 1})
     assert shop.admin.confirm(reply)["status"] == "completed"
     totals = [order["total"] for order in shop.admin.invoke("search_order")["items"]]

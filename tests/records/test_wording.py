@@ -47,7 +47,7 @@ def test_a_change_says_what_it_would_do(shop):
         ]
         assert [describe_change(writer.view, change) for change in changes] == [
             'Update order "1": customer Nordlys → Solana, due 30 Jun 2026 → empty, total 10.00 → 1,200.00',
-            "Update 3 orders: total → a new value for each",
+            "Update 3 orders: total → +100% each",
             "Delete 3 tickets",
         ]
 
