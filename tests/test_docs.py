@@ -40,7 +40,7 @@ def test_every_api_route_is_documented(world):
         f"{method} {re.sub('<(path:)?', '{', rule.rule).replace('>', '}')}"
         for rule in world.app.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
-        if rule.rule.startswith(("/api/", "/ai/")) and not rule.rule.startswith("/api/v1/ai/")
+        if rule.rule.startswith(("/api/", "/ai/", "/v1/")) and not rule.rule.startswith("/api/v1/ai/")
     )
     assert missing(routes) == []
 
