@@ -10,14 +10,16 @@ from agent.providers.samples import Sample, shortened
 from agent.tokens import estimate
 from models import jsontext
 
-# In tokens: the rows of one result of this turn or the one before, and of an older one.
-LARGEST_SAMPLE, OLDER_SAMPLE = 4000, 500
+# In tokens: the rows of a result of this turn or the one before; of an older one; and what the latest is owed.
+LARGEST_SAMPLE, OLDER_SAMPLE, LEAST_SAMPLE = 4000, 500, 400
 # In characters, for what was said in earlier turns where room is short.
 SHORT_TEXT = 500
 
 NO_REPLY = "(No reply.)"
 
 _FRAME_TOKENS, _CALL_TOKENS = 8, 25
+# Past this, a long turn loses its oldest look-ups rather than its tools.
+_FOR_LOOK_UPS = 500
 # A model that lost sight of one of these could make a change twice, or against the user's word.
 _BINDING = frozenset({"change_id", "rejected", "user_note", "propose_again"})
 _TOO_LONG = (
@@ -71,19 +73,23 @@ def turns_of(messages: Sequence[Message]) -> list[Sequence[Message]]:
 
 
 def least_tokens(turn: Sequence[Message]) -> int:
-    """What the turn under way takes with every round but no rows."""
-    return _size(_rounds(turn))
+    """What to set aside for the turn under way, before any rows."""
+    rounds = _rounds(turn)
+    return _size(rounds) - max(0, _size(_spare(rounds)) - _FOR_LOOK_UPS)
 
 
 def fitted(turns: list[Sequence[Message]], room: int, *, keeps_reasoning: bool) -> list[Said]:
     """Room goes to the request itself, the turn before, their rows, older turns, and lastly the model's thinking."""
-    current = _within(_rounds(turns[-1]), room)
+    rounds = _rounds(turns[-1])
+    # The latest rows are worth more than old look-ups without theirs.
+    for_rows = max(0, min(LEAST_SAMPLE, room - _size(rounds) + _size(_spare(rounds))))
+    current = _within(rounds, room - for_rows)
     if current is None:
         raise ProviderError(_TOO_LONG)
     room -= _size(current)
     kept, earlier = [current], map(_rounds, reversed(turns[:-1]))
     has_rows = any(each.samples for each in current)
-    if previous := _earlier(next(earlier, []), room // 2 if has_rows else room):
+    if previous := _earlier(next(earlier, []), min(room // 2, room - for_rows) if has_rows else room):
         kept.append(previous)
         room -= _size(previous)
     for rounds in kept:
@@ -117,9 +123,13 @@ def _size(rounds: list[_Round]) -> int:
     return sum(each.tokens for each in rounds)
 
 
+def _spare(rounds: list[_Round]) -> list[_Round]:
+    return [each for each in rounds[1:-1] if not each.is_binding]
+
+
 def _within(rounds: list[_Round], room: int) -> list[_Round] | None:
     """Without its oldest look-ups, if it must. None if it does not fit even so."""
-    spare = [each for each in rounds[1:-1] if not each.is_binding]
+    spare = _spare(rounds)
     while _size(rounds) > room:
         if not spare:
             return None

@@ -12,14 +12,13 @@ _MARKERS = (
     *("<|tool", "<|python_tag|>", "<|channel|>", "<|start|>", "<|start_action|>", "<|action_start|>"),
     *("[tool_calls]", "[tool_request]", "```tool_code", "```tool_call", '{"tool_call', '{"function_call"'),
 )
-# Plain JSON or Python, which is a call only if a tool's name comes next.
-_BEFORE_NAME = tuple(
-    fence + bracket + start
-    for fence in ("", "```", "```json", "```python")
-    for bracket in ("", "[")
-    for start in ('{"name":"', '{"tool":"', '{"function":"', '{"function":{"name":"', '{"type":"function","name":"',
-                  '{"type":"function","function":{"name":"', *[""] * bool(fence or bracket))
-)  # fmt: skip
+# Plain JSON, Python or XML, which is a call only if a tool's name comes next.
+_WRAPPERS = [fence + bracket for fence in ("", "```", "```json", "```python") for bracket in ("", "[")]
+_JSON_STARTS = (
+    *('{"name":"', '{"tool":"', '{"function":"', '{"function":{"name":"'),
+    *('{"type":"function","name":"', '{"type":"function","function":{"name":"'),
+)
+_BEFORE_NAME = ("<", *filter(None, _WRAPPERS), *(each + start for each in _WRAPPERS for start in _JSON_STARTS))
 _UNDECIDED = frozenset(each[:end] for each in (*_MARKERS, *_BEFORE_NAME) for end in range(len(each) + 1))
 _THINKING = {"<think>": "</think>", "<thinking>": "</thinking>", "[THINK]": "[/THINK]"}
 _SUSPECT = re.compile(r"[<\[{`]")
@@ -101,4 +100,4 @@ class Sieve:
         rest = text[len(name) :].lstrip()
         if name == text:
             return None if any(each.startswith(name) for each in self._names) else False
-        return name in self._names and (rest[0] in '"({[' if rest else None)
+        return name in self._names and (rest[0] in '"({[>' if rest else None)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import httpx2
 
-from agent.providers.base import Abandonment, Context, Part, ProviderError
+from agent.providers.base import Abandonment, Context, Part, ProviderError, Usage
 from agent.providers.connection import hanging_up
 from agent.providers.endpoint import SMALLEST_CONTEXT, Endpoint, SettingNames
 from agent.providers.faults import Fault, broken
@@ -24,6 +24,8 @@ from models import jsontext
 RETRY_SECONDS = (0.5, 2.0)
 LONGEST_RETRY_WAIT = 30.0
 MOST_SHRINKINGS = 2
+
+_USUAL_CONTEXTS, _CUT_MARGIN = (2048, 4096, 8192, 16_384), 1
 
 Json = dict[str, Any]
 
@@ -47,6 +49,8 @@ class LanguageModel(ABC):
             try:
                 for part in self.exchange(prompt, names, context.abandoned):
                     has_output = True
+                    if isinstance(part, Usage):
+                        self._warn_if_cut(part.input_tokens, window)
                     yield part
                 return
             except Fault as fault:
@@ -62,7 +66,7 @@ class LanguageModel(ABC):
             first = None
             try:
                 with hanging_up(abandoned), closing(self._pieces(prompt)) as pieces:
-                    first = next(pieces, "")
+                    first = next(filter(None, pieces), "")
                     yield from assembled(chain([first], pieces), tool_names, may_call=not prompt.must_answer)
                 return
             except (Fault, httpx2.HTTPError) as error:
@@ -83,6 +87,12 @@ class LanguageModel(ABC):
     @abstractmethod
     def _with_reasoning(self, said: Said) -> Json:
         """The keys that give a reply's thinking back."""
+
+    def _warn_if_cut(self, counted: int, window: int) -> None:
+        """A server that cuts a request says only how much it read. That may be chance, so the turn goes on."""
+        if counted < window and any(size - _CUT_MARGIN <= counted <= size for size in _USUAL_CONTEXTS):
+            advice = "It may be cutting requests short: run the test on the Model page."
+            log.warning("The server at %s read %s tokens, a common limit. %s", self.endpoint.host, counted, advice)
 
     def _messages(self, prompt: Prompt) -> list[Json]:
         messages: list[Json] = [{"role": "system", "content": prompt.system}]

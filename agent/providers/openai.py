@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 import httpx2
@@ -15,7 +16,7 @@ from agent.providers.faults import LONGEST_BODY_READ, Fault, refusal
 from agent.providers.history import Said
 from agent.providers.model import Json, LanguageModel
 from agent.providers.prompt import Prompt
-from agent.providers.replies import Finish, Fragment, Piece
+from agent.providers.replies import LONGEST_REPLY, Finish, Fragment, Piece
 from models import jsontext
 
 
@@ -91,12 +92,10 @@ class OpenAIProvider(LanguageModel):
         with closing(self._send(body)) as response:
             kind = response.headers.get("Content-Type", "").lower()
             if "text/event-stream" in kind:
-                for event in httpx2.EventSource(response):
-                    if event.data == "[DONE]":
-                        return
-                    yield from _read(event.data) if event.data else ()
+                for data in _events(response):
+                    yield from _read(data)
             elif "json" in kind:
-                yield from _read(response.read().decode(errors="replace"))
+                yield from _read(response.read())
             else:
                 raise Fault("address")
 
@@ -116,14 +115,33 @@ class OpenAIProvider(LanguageModel):
         return {"reasoning_content": said.reasoning, "reasoning": said.reasoning}
 
 
-def _read(data: str) -> Iterator[Piece]:
+def _events(response: httpx2.Response) -> Iterator[bytes]:
+    """Each is one line of JSON. httpx's own reader of events takes a tenth of a turn's CPU, and drops `error:`."""
+    rest = b""
+    # The line break is for a last line that lacks its own.
+    for received in chain(response.iter_bytes(), [b"\n"]):
+        *lines, rest = (rest + received).split(b"\n")
+        if len(rest) > LONGEST_REPLY:
+            raise Fault("length")
+        for line in filter(None, lines):
+            field, _, data = line.partition(b":")
+            if field == b"error":
+                # As llama.cpp has reported a failure.
+                yield b'{"error":%s}' % data
+            elif field == b"data" and (data := data.strip()):
+                if data == b"[DONE]":
+                    return
+                yield data
+
+
+def _read(data: bytes) -> Iterator[Piece]:
     try:
         chunk = _decode(data)
     except (ValueError, RecursionError, ArithmeticError):
         raise Fault("unfinished") from None
     if chunk.error or chunk.object == "error":
         code = chunk.error.get("code") if isinstance(chunk.error, dict) else chunk.code
-        raise refusal(code if isinstance(code, int) and code >= 400 else 200, {}, data)
+        raise refusal(code if isinstance(code, int) and code >= 400 else 200, {}, data.decode(errors="replace"))
     if chunk.usage:
         yield Usage(chunk.usage.prompt_tokens or 0, chunk.usage.completion_tokens or 0)
     for choice in (chunk.choices or [])[:1]:

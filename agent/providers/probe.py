@@ -39,6 +39,7 @@ _EXPLANATIONS: dict[Cause, str] = {
     "markup": f"The model wrote its tool call as text, and the server did not read it as a call. {_TOOL_SET_UP}",
     "refused": "The server refused the request, with status {status}. Its own log says why.",
     "failing": "The server failed, with status {status}. It may still be loading the model; its own log says why.",
+    "length": "The model went on until it reached its length limit. It may be too small for this work.",
     "silent": "The server was silent for {seconds:g} seconds. It may be loading the model, or too slow for it.",
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from agent.providers.base import Context
-from agent.providers.history import Said, fitted, least_tokens, turns_of
+from agent.providers.history import LEAST_SAMPLE, Said, fitted, least_tokens, turns_of
 from agent.tokens import estimate
 from agent.tools.briefs import Brief
 from agent.tools.selection import Room, offered_tools
@@ -21,7 +21,7 @@ MOST_FOR_ALL_TOOLS, MOST_FOR_SELECTION = 12_000, 3_950
 _TOOLS_SHARE = 0.6
 # What a chat template says of its own about calling tools.
 _TEMPLATE_TOKENS = 120
-_LEAST_SAMPLE = 400
+_LEAST_FOR_TOOLS = 600
 _SYSTEM_PROMPT = Template(
     Template((Path(__file__).parent / "system_prompt.txt").read_text(encoding="utf-8")).safe_substitute(
         operators=" ".join(OPERATORS)
@@ -49,7 +49,8 @@ def prompt_for(context: Context, window: int, *, keeps_reasoning: bool) -> Promp
     system = _system_prompt(context.view) + _LAST_ROUND * context.must_answer
     turns, told = turns_of(context.messages), estimate(system)
     room = room_for_prompt(window) - told
-    for_tools = min(int(window * _TOOLS_SHARE) - told, room - least_tokens(turns[-1]) - _LEAST_SAMPLE)
+    for_tools = min(int(window * _TOOLS_SHARE) - told, room - least_tokens(turns[-1]) - LEAST_SAMPLE)
+    for_tools = max(for_tools, _LEAST_FOR_TOOLS)
     limits = Room(min(for_tools, MOST_FOR_ALL_TOOLS - told), min(for_tools, MOST_FOR_SELECTION - told))
     tools = offered_tools(context.tools, context.view.shape, turns, limits)
     history = fitted(turns, room - sum(tool.tokens for tool in tools), keeps_reasoning=keeps_reasoning)

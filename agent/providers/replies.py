@@ -65,7 +65,7 @@ def assembled(pieces: Iterable[Piece], tool_names: Collection[str], *, may_call:
             reason = piece.reason
         else:
             # Some servers send a running count with every chunk.
-            usage = piece
+            usage = piece if all(0 <= each < 10**9 for each in (piece.input_tokens, piece.output_tokens)) else None
         if size > LONGEST_REPLY:
             raise Fault("length")
     if usage:

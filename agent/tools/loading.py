@@ -86,9 +86,7 @@ def _by_words(shape: Shape, words: str) -> list[str]:
 
 
 def _listed(entities: list[Entity]) -> str:
-    groups = (
-        f"{'' if namespace == DEFAULT_NAMESPACE else f'{namespace}: '}{' '.join(each.type for each in members)}"
-        for namespace, members in groupby(entities, lambda each: each.namespace)
-    )
-    is_plain = all(each.namespace == DEFAULT_NAMESPACE for each in entities)
-    return f"Entities{'' if is_plain else ', named app:entity'}: {'; '.join(groups)}."
+    types = {app: " ".join(each.type for each in own) for app, own in groupby(entities, lambda each: each.namespace)}
+    if types.keys() <= {DEFAULT_NAMESPACE}:
+        return f"Entities: {''.join(types.values())}."
+    return f"Entities, named app:entity. {'; '.join(f'{app}: {own}' for app, own in types.items())}."

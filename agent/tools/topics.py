@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from agent.lexicon.english import english
@@ -63,7 +64,9 @@ class _Hints:
 _hints: WeakKeyDictionary[Shape, _Hints] = WeakKeyDictionary()
 
 
-def entities_in(shape: Shape, text: str) -> Scores:
+# Every round of a turn asks again, and so do the next few turns.
+@lru_cache(maxsize=128)
+def entities_in(shape: Shape, text: str) -> Mapping[str, float]:
     """Each word counts once for an entity, in its best sense."""
     tokens = _tokens(text)
     mentions = lexicon(shape).mentions(tokens)
@@ -77,7 +80,7 @@ def entities_in(shape: Shape, text: str) -> Scores:
     return dict(scores)
 
 
-def ranked(shape: Shape, scores: Scores) -> list[tuple[Entity, float]]:
+def ranked(shape: Shape, scores: Mapping[str, float]) -> list[tuple[Entity, float]]:
     """The likeliest first."""
     leaders: dict[str, list[float]] = defaultdict(list)
     for name, score in sorted(scores.items(), key=lambda each: -each[1]):

@@ -70,7 +70,7 @@ def test_a_record_too_wide_for_the_room_gives_some_of_its_columns():
 def test_what_the_user_decided_outlasts_rows_and_look_ups():
     said = {"summary": "Changed.", "edited_by_user": {"a": None}, "user_note": "ok", "undone": True, "change_id": "c"}
     look_ups = [message for _ in range(20) for message in round_of(found(50))]
-    history = fit([UserMessage("go"), *round_of(found(50, **said)), *look_ups], 400)
+    history = fit([UserMessage("go"), *round_of(found(50, **said)), *look_ups], 700)
     assert json.loads(history[2].text).items() >= said.items()
     assert len(history) < 20
 

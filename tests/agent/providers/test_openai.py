@@ -59,8 +59,25 @@ def test_a_server_that_does_not_stream_is_understood(shop, model):
 
 def test_an_error_that_opens_a_stream_counts_as_its_status(shop, model):
     model.will(raw({"error": {"code": 503, "message": "Loading model"}}), raw({"object": "error", "code": 500}))
-    model.will(say("Hello."))
+    model.will(say("Hello."), Reply([b'error: {"code": 400, "message": "exceeds the available context size"}'], None))
     assert shop.member.chat("hi")["response"] == "Hello."
+    model.will(Reply([b": ping\r\n\r\nevent: message\r\ndata:\r\n\r\n", *say("Shorter.").steps]))
+    assert shop.member.chat("hi")["response"] == "Shorter."
+
+
+def test_a_count_at_a_common_limit_is_logged_as_a_likely_cut(shop, model, caplog):
+    for counted in (4000, 4096):
+        model.will(Reply(say("Hello.").steps, input_tokens=counted))
+        assert shop.member.chat("hi")["response"] == "Hello."
+    assert caplog.text.count("cutting requests short") == 1
+
+
+def test_a_long_turn_in_a_small_context_keeps_its_tools_and_its_request(shop, model, restart):
+    restart(shop.admin, llm_context=2048)
+    model.will(*(call("search_ticket", {"offset": number % 3}) for number in range(9)), say("Three."))
+    assert shop.admin.chat("count the tickets", max_iterations=10)["response"] == "Three."
+    assert ("search_ticket" in model.offered(), "rows" in model.results()[-1]) == (True, True)
+    assert model.requests[-1]["messages"][1]["content"] == "count the tickets"
 
 
 def test_the_last_round_offers_no_tools(shop, model):

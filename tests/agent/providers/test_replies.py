@@ -32,6 +32,7 @@ def in_every_size(text):
         CALL,
         '{"type": "function", "function": {"name": "search_ticket"}}',
         "[search_ticket(limit=3)]",
+        "<search_ticket>\n<limit>3</limit>",
     ],
 )
 @pytest.mark.parametrize("before", ["", "Let me look. "])
