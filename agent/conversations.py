@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import func, insert, select
+from sqlalchemy import exists, func, insert, select
 from sqlalchemy.orm import Session
 
 from agent.messages import AssistantMessage, Message, ToolMessage, UserMessage
 from agent.tools.tool import failure
+from models.agents import StoredAgent
 from models.base import new_uuid
 from models.conversations import Conversation, StoredMessage
 from records.errors import NotFoundError, quoted
@@ -65,8 +66,10 @@ def own_conversation(session: Session, principal: Principal, session_id: str, *,
 
 
 def latest_conversation(session: Session, principal: Principal, channel: str) -> Conversation | None:
+    """Never a trial from the builder of agents."""
+    is_trial = exists().where(StoredAgent.id == Conversation.agent_id, StoredAgent.status == "trial")
     own = select(Conversation).filter_by(user_id=principal.user_id, tenant_id=principal.tenant.id, channel=channel)
-    return session.scalar(own.order_by(Conversation.updated_at.desc()).limit(1))
+    return session.scalar(own.where(~is_trial).order_by(Conversation.updated_at.desc()).limit(1))
 
 
 def is_running(conversation: Conversation, now: datetime) -> bool:

@@ -7,6 +7,7 @@ from flask import Flask
 from blueprints import identity
 from blueprints.pages import (
     account,
+    agents,
     audit,
     changes,
     chat,
@@ -46,7 +47,7 @@ def init_app(app: Flask) -> None:
         app.register_blueprint(part.blueprint)
     app.register_blueprint(import_page.blueprint)
     app.register_blueprint(model.blueprint)
-    for part in (schemas, roles, audit, changes):
+    for part in (schemas, roles, audit, changes, agents):
         app.register_blueprint(part.blueprint)
     for part in (record_page, record_form, filter_builder, picker):
         app.register_blueprint(part.blueprint)

@@ -2,37 +2,33 @@
 
 from typing import Literal
 
-from flask import Blueprint, Response, current_app, render_template, request
+from flask import Blueprint, Response, request
 
 from agent.approval import Answer
-from agent.conversations import find_conversation, latest_conversation, own_conversation
+from agent.conversations import own_conversation
+from agent.custom.settings import CustomAgent
+from agent.custom.store import agent_of, is_answering
 from agent.gates import Gate, find_gate, own_gate
 from agent.messages import Arguments
-from agent.planner.examples import example_questions
 from agent.questions import Question
-from agent.replay import Replay, replay
 from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
 from blueprints.forms import read_form
-from blueprints.pages import card_actions, result_actions
+from blueprints.pages import card_actions, chat_opening, result_actions
+from blueprints.pages.agents.form import posted_trial
 from blueprints.pages.card_edits import edited_arguments
+from blueprints.pages.chat_opening import CHANNEL, available_agent, transcript_for
 from blueprints.pages.live import LiveTurn
 from blueprints.pages.results import fingerprint
 from blueprints.pages.shell import render_page
-from blueprints.pages.transcript import Transcript
 from blueprints.services import services
 from models import jsontext
-from models.base import new_uuid
-from models.conversations import Conversation
+from records.errors import ConflictError
 from records.view import View
 
-CHANNEL = "chat"
-
-# Names the conversation that "New conversation" put away, so that a reload does not bring it back.
-_PUT_AWAY = "steward_put_away"
-
 blueprint = Blueprint("chat", __name__)
+blueprint.register_blueprint(chat_opening.blueprint)
 blueprint.register_blueprint(result_actions.blueprint)
 blueprint.register_blueprint(card_actions.blueprint)
 blueprint.add_app_template_filter(fingerprint)
@@ -40,15 +36,23 @@ blueprint.add_app_template_filter(size_in_words, "file_size")
 blueprint.add_app_template_filter(jsontext.dumps, "exact_json")
 
 
-class Resumed(Body):
-    session_id: Identifier | None = None
+class Opened(Body):
+    # One to start a new conversation with.
+    agent: Identifier | None = None
 
 
 class InConversation(Body):
     session_id: Identifier
 
 
-class Message(InConversation):
+class Turning(InConversation):
+    # The builder's form comes with it, and stands for the agent.
+    trial: bool = False
+
+
+class Message(Turning):
+    # Counts only for a conversation's first message.
+    agent_id: Identifier | None = None
     message: str = ""
     # From a button, which is sent in place of what is typed.
     suggestion: str = ""
@@ -59,61 +63,46 @@ class Message(InConversation):
     provider: Literal["builtin"] | None = None
 
 
-class Decision(InConversation):
+class Decision(Turning):
     gate_id: Identifier
     approved: bool
     edited: bool = False
     note: Note = ""
 
 
+@blueprint.before_request
+def _require_sign_in() -> None:
+    """Before any form is read, so that a sign-in that has ended is what the user is told of."""
+    identity.principal()
+
+
 @blueprint.get("/assistant")
 def assistant() -> str:
-    return render_page("assistant.html", identity.view())
-
-
-@blueprint.get("/chat")
-def conversation() -> str:
-    """The conversation named, or else the user's latest."""
-    view = identity.view()
-    named = read_form(Resumed).session_id
-    with services().database.read() as session:
-        if named:
-            found = find_conversation(session, view.principal, named)
-        else:
-            latest = latest_conversation(session, view.principal, CHANNEL)
-            found = None if latest and _mark(latest) == request.cookies.get(_PUT_AWAY) else latest
-    if found is None:
-        return _shown(view, None)
-    view = identity.conversation_view(found.id)
-    with services().database.read() as session:
-        past = replay(session, own_conversation(session, view.principal, found.id), view)
-    return _shown(view, past)
-
-
-@blueprint.post("/chat/new")
-def new_conversation() -> Response:
-    view = identity.view()
-    response = Response(_shown(view, None))
-    with services().database.read() as session:
-        if latest := latest_conversation(session, view.principal, CHANNEL):
-            response.set_cookie(_PUT_AWAY, _mark(latest), path="/chat", httponly=True, samesite="Lax")
-    return response
+    return render_page("assistant.html", identity.view(), start_with=read_form(Opened).agent)
 
 
 @blueprint.post("/chat/messages")
 def send() -> Response:
     view, form = identity.view(), read_form(Message)
-    live = LiveTurn(services().runner, _transcript(view), _waiting_gate(view, form))
+    agent = _agent(form)
+    if agent is None and form.agent_id and (agent := available_agent(form.agent_id)) is None:
+        raise ConflictError("That agent is no longer available. Start a new conversation.")
+    live = LiveTurn(services().runner, transcript_for(view, agent), _waiting_gate(view, form))
     text = "Propose that again" if form.again else form.suggestion or form.message
-    question = Question(text, CHANNEL, form.session_id, form.provider, again=form.again, is_kept=True)
+    # The runner says better why a conversation's own agent cannot answer, so that one goes unnamed.
+    named = agent.id if agent and is_answering(agent, view.principal) else None
+    question = Question(
+        text, CHANNEL, form.session_id, form.provider, again=form.again, is_kept=not form.trial, agent_id=named
+    )
     return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
 
 
 @blueprint.post("/chat/decisions")
 def decide() -> Response:
     form = read_form(Decision)
+    agent = _agent(form)
     view = identity.conversation_view(form.session_id)
-    live = LiveTurn(services().runner, _transcript(view))
+    live = LiveTurn(services().runner, transcript_for(view, agent))
     answer = Answer(form.session_id, form.gate_id, form.approved, _edits(view, form), form.note)
     return event_stream(services().runner.confirm(identity.principal(), answer, correlation_id()), live.render)
 
@@ -124,20 +113,11 @@ def stop() -> Response:
     return Response(status=204)
 
 
-def _shown(view: View, past: Replay | None) -> str:
-    """A conversation has its id before its first message, so that even a first turn can be found again."""
-    if past is None:
-        return render_template("chat/conversation.html", session_id=new_uuid(), starters=example_questions(view))
-    entries = map(_transcript(view).entry, past.events)
-    return render_template("chat/conversation.html", session_id=past.session_id, past=past, entries=entries)
-
-
-def _transcript(view: View) -> Transcript:
-    return Transcript(current_app.jinja_env, services().database, view)
-
-
-def _mark(conversation: Conversation) -> str:
-    return f"{conversation.id}.{conversation.turn_count}"
+def _agent(form: Turning) -> CustomAgent | None:
+    if form.trial:
+        return posted_trial()
+    with services().database.read() as session:
+        return agent_of(session, identity.principal(), form.session_id)
 
 
 def _edits(view: View, form: Decision) -> Arguments | None:

@@ -10,6 +10,7 @@ from flask import Blueprint, Response, current_app, request
 from pydantic import Field
 
 from agent import conversations, shelf
+from agent.custom.store import agent_of
 from agent.failures import explain
 from agent.listening import listen
 from agent.messages import AssistantMessage, Result, ToolCall, ToolMessage
@@ -87,6 +88,8 @@ def chart() -> str:
     form = read_form(Charting)
     view = identity.conversation_view(form.session_id)
     call, shown = _stored(view, form)
+    if not _may_chart(view, form):
+        raise DeniedError("Charts are turned off for this agent.")
     parts = charts_for(view, call, shown)
     if form.kind not in parts:
         raise InvalidError(f"This result cannot be shown as a {form.kind} chart.")
@@ -100,7 +103,8 @@ def export() -> Response:
     form = read_form(Exporting)
     view = identity.conversation_view(form.session_id)
     call, shown = _stored(view, form)
-    charted = charts_for(view, call, shown).get(form.drawn) if form.drawn and form.format == "pdf" else None
+    drawn = form.drawn if form.format == "pdf" and _may_chart(view, form) else None
+    charted = charts_for(view, call, shown).get(drawn) if drawn else None
     order = Order(form.format, [charted or Part(shown.query)])
     moved, macros, reference = _moved(view, shown.query, form), _macros(), correlation_id()
     abandoned = threading.Event()
@@ -134,6 +138,12 @@ def file(file_id: str) -> Response | str:
 
 def _macros() -> Any:
     return current_app.jinja_env.get_template("chat/results.html").module
+
+
+def _may_chart(view: View, form: OnResult) -> bool:
+    with services().database.read() as session:
+        agent = agent_of(session, view.principal, form.session_id)
+    return agent is None or agent.settings.output_preferences.chart_enabled
 
 
 def _stored(view: View, form: OnResult) -> tuple[ToolCall, Shown]:

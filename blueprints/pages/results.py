@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agent import shelf
+from agent.custom.settings import OutputPreferences
 from agent.messages import Result, ToolCall
 from agent.tools.display import Shown, charts_for, shown_result
 from files.output.roles import Kind
@@ -53,6 +54,13 @@ class ResultCard:
     parts: int
     # Why its file cannot be had any more.
     file_refusal: str
+    # Whether its table waits behind a click.
+    is_folded: bool = False
+
+    def as_preferred(self, preferences: OutputPreferences) -> "ResultCard":
+        has_table = bool(self.shown and self.shown.grid and len(self.shown.grid.rows) > 1 and "file" not in self.result)
+        kinds = self.kinds if preferences.chart_enabled else []
+        return replace(self, kinds=kinds, is_folded=has_table and preferences.default_format == "text")
 
 
 def result_card(

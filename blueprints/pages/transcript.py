@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
+from agent.custom.settings import CustomAgent, OutputPreferences
 from agent.events import ChoicesOffered, Done, Event, Failed, GateAnswered, Paused, ToolFinished, TurnStarted
 from agent.gates import Gate
 from agent.messages import Result, ToolCall
@@ -24,11 +25,12 @@ from records.view import View
 class Transcript:
     """Takes events in their order, with each reply's text whole. It needs no request."""
 
-    def __init__(self, templates: Environment, database: Database, view: View) -> None:
+    def __init__(self, templates: Environment, database: Database, view: View, agent: CustomAgent | None) -> None:
         self.macros: Any = templates.get_template("chat/entries.html").module
         self.changes: Any = templates.get_template("chat/changes.html").module
         self._results: Any = templates.get_template("chat/results.html").module
         self._database = database
+        self._preferences = agent.settings.output_preferences if agent else OutputPreferences()
         self.view = view
         self._turn = TurnStarted("", 0, "")
         self._no_call_yet = False
@@ -90,7 +92,8 @@ class Transcript:
             return self.macros.failed_call(result, entity)
         if "change_id" not in result:
             place = Place(self._turn.session_id, self._turn.turn_number, call.id)
-            return self._results.found(result_card(self._database, self.view, place, call, result, self._turn.message))
+            found = result_card(self._database, self.view, place, call, result, self._turn.message)
+            return self._results.found(found.as_preferred(self._preferences))
         created = shown_result(self.view, call, result) if result["operation"] == "create" else None
         [standing] = self.view.standings([result["change_id"]]).values()
         return self.changes.receipt(self._turn.session_id, result, entity, created and created.grid, standing)

@@ -3,11 +3,13 @@
 import { mountCards } from "./cards.js";
 import "./picker.js";
 import { mountResults } from "./results.js";
+import { mountSwitcher } from "./switcher.js";
 
 const part = (name) => document.getElementById(`chat-${name}`);
 const copyOf = (name) => part(name).content.cloneNode(true);
 
 const OWN_BUTTONS = ".result button:not([form]), .receipt button, .pages button";
+const WAITING_BUTTONS = "#chat-send, #chat-new, #chat-switch, #chat [data-agent], #chat-log button";
 const POLL_MS = 1000;
 const LONGEST_ANNOUNCEMENT = 1500;
 
@@ -18,6 +20,7 @@ class Chat {
   #log = part("log");
   #scroller = part("scroll");
   #input = part("message");
+  #usualPlaceholder = this.#input.placeholder;
   #loaded;
   #followsEnd = true;
   // The turn under way: what was typed for it, and what the page held before it.
@@ -43,13 +46,12 @@ class Chat {
     this.#log.addEventListener("htmx:finally:request", (event) => {
       if (event.target === this.#log) this.#shown(event.detail.ctx);
     });
-    part("new").addEventListener("click", () => {
-      part("notice").replaceChildren();
-      this.#followsEnd = true;
+    const startWith = (agent) => {
       this.focus();
-      this.#enter("loading");
-      this.#loaded = htmx.ajax("POST", "/chat/new", { source: this.#log });
-    });
+      this.#start(agent);
+    };
+    part("new").addEventListener("click", () => startWith(part("agent")?.value ?? ""));
+    mountSwitcher(root, startWith);
     mountResults(this.#log);
     mountCards(this.#log, { announce: (words) => (part("announcer").textContent = words), reportChange });
     // Someone at work in a card is not carried off by what is added below it.
@@ -65,7 +67,17 @@ class Chat {
   }
 
   open() {
+    const { startWith } = this.#root.dataset;
+    // A reload goes on with the conversation, and does not start another.
+    if (startWith) history.replaceState(history.state, "", location.pathname);
+    if (!this.#loaded && (startWith || this.#isTrial)) this.#start(startWith ?? "");
     this.#loaded ??= this.#load();
+  }
+
+  // Draws the welcome again, unless the conversation has begun.
+  async greetAgain() {
+    await this.#loaded;
+    if (this.#state === "idle" && !this.#log.querySelector(".question")) this.#start("");
   }
 
   focus() {
@@ -77,13 +89,29 @@ class Chat {
     return `steward-draft/${this.#root.dataset.owner}`;
   }
 
+  get #isTrial() {
+    return this.#root.matches(".chat-trial");
+  }
+
+  #start(agent) {
+    part("notice").replaceChildren();
+    this.#followsEnd = true;
+    this.#enter("loading");
+    this.#loaded = htmx.ajax("POST", "/chat/new", { source: this.#log, values: { agent_id: agent } });
+  }
+
   #setDraft(text) {
     if (this.#input.value !== text) this.#input.value = text;
     sessionStorage.setItem(this.#draftKey, text);
   }
 
   #load() {
-    const values = part("session") ? { session_id: part("session").value } : {};
+    // A trial has no latest conversation to fall back on.
+    if (this.#isTrial && !part("session")) {
+      this.#start("");
+      return this.#loaded;
+    }
+    const values = part("session") ? { session_id: part("session").value, agent_id: part("agent").value } : {};
     return htmx.ajax("GET", "/chat", { source: this.#log, values });
   }
 
@@ -92,6 +120,7 @@ class Chat {
     const fresh = request.response?.status === 200;
     const wasWatching = this.#state === "watching";
     const running = fresh && "running" in part("session").dataset;
+    if (fresh) this.#input.placeholder = "readOnly" in part("session").dataset ? this.#input.dataset.ifReadOnly : this.#usualPlaceholder;
     if (fresh) standIn(Boolean(this.#log.querySelector(".stand-in:not(:has(~ .question))")));
     part("progress").replaceChildren(...(running ? [copyOf("working")] : []));
     this.#enter(running ? "watching" : "idle");
@@ -177,7 +206,7 @@ class Chat {
     const stoppable = state === "streaming" || state === "watching";
     part("stop").hidden = !stoppable;
     part("send").hidden = stoppable;
-    for (const button of [part("send"), part("new"), ...this.#log.querySelectorAll("button")]) {
+    for (const button of document.querySelectorAll(WAITING_BUTTONS)) {
       // Those that start no turn wait only while the whole log is being replaced.
       const waits = button.matches(OWN_BUTTONS) ? ["loading", "watching"].includes(state) : state !== "idle";
       // A choice is sent as its number, which means something only as the very next message.
@@ -187,7 +216,9 @@ class Chat {
   }
 
   #follow() {
-    if (this.#followsEnd) this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    // A welcome is read from its top.
+    const end = this.#log.lastElementChild?.matches(".welcome") ? 0 : this.#scroller.scrollHeight;
+    if (this.#followsEnd) this.#scroller.scrollTop = end;
   }
 }
 
@@ -239,9 +270,10 @@ function mountDrawer(drawer, chat) {
 }
 
 const root = document.getElementById("chat");
-if (root) {
-  const chat = new Chat(root);
+export const chat = root && new Chat(root);
+if (chat) {
   if (part("drawer")) mountDrawer(part("drawer"), chat);
-  else chat.open();
+  // The builder opens its trial itself, once it is ready to send its form along.
+  else if (!root.matches(".chat-trial")) chat.open();
   if (root.matches(".chat-tab")) chat.focus();
 }

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from accounts.principals import console_principal
+from accounts.principals import console_principal, principal_for
 from accounts.tenancy import Address
 from accounts.users import NewUser, add_user
+from agent.custom.settings import AgentSettings
+from agent.custom.store import Builder
 from blueprints.services import SampleUser, Services
+from models import jsontext
 from records.document import parse_document
 from records.principal import DOMAIN_ADMIN
 from records.store import apply_document
@@ -62,12 +65,18 @@ def build_company(services: Services) -> None:
     """Fills an empty database, through the same checks as any other write."""
     document = parse_document((Path(__file__).parent / "company.json").read_bytes())
     with services.database.write() as session:
+        users = []
         for account in _ACCOUNTS:
             new = NewUser(
                 account.sample.email, account.role, PASSWORD, account.sample.label, attributes=account.attributes
             )
-            user = add_user(session, Address(tenant=account.tenant), new)
-        apply_document(session, user.domain_id, document)
+            users.append(add_user(session, Address(tenant=account.tenant), new))
+        admin = next(user for user in users if user.role == DOMAIN_ADMIN)
+        apply_document(session, admin.domain_id, document)
         for tenant, customers in _CUSTOMERS.items():
             writer = services.records.writer(session, console_principal(session, Address(tenant=tenant)))
             Generator(writer, [f"support@{tenant}.example", f"returns@{tenant}.example"]).fill(customers)
+        principal = principal_for(session, admin.id, admin.tenant_id)
+    builder = Builder(services.records, principal)
+    for settings in jsontext.loads((Path(__file__).parent / "agents.json").read_bytes()):
+        builder.create(AgentSettings.model_validate(settings))
