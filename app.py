@@ -52,6 +52,12 @@ from records.gateway import Records
 
 _ROOT = Path(__file__).parent
 _SHORTEST_SECRET = 32
+_TIER_SETTINGS = {
+    "Fast": "STEWARD_MODEL_FAST",
+    "Smart": "STEWARD_MODEL_SMART",
+    "Expert": "STEWARD_MODEL_EXPERT",
+    "Premium": "STEWARD_MODEL_PREMIUM",
+}
 
 
 class SettingsError(Exception):
@@ -71,6 +77,8 @@ class Settings:
     llm_key: str | None = field(default=None, repr=False)
     llm_context: int = DEFAULT_CONTEXT
     llm_timeout: float = DEFAULT_TIMEOUT
+    # For custom agents, on the provider that answers by default.
+    tier_models: Mapping[str, str] = field(default_factory=dict)
     pdf_font: Path | None = None
     session_hours: float = 24
     # Only the demo has any, and then the app answers only to the names of this machine's loopback.
@@ -93,6 +101,7 @@ class Settings:
             llm_key=given.get("STEWARD_LLM_KEY"),
             llm_context=int(_number(given, "STEWARD_LLM_CONTEXT", cls.llm_context, SMALLEST_CONTEXT, 10**8, "tokens")),
             llm_timeout=_number(given, "STEWARD_LLM_TIMEOUT", cls.llm_timeout, 0.1, 86_400, "seconds"),
+            tier_models={tier: given[name] for tier, name in _TIER_SETTINGS.items() if name in given},
             session_hours=_number(given, "STEWARD_SESSION_HOURS", cls.session_hours, 0, 100_000, "hours"),
             pdf_font=Path(given["STEWARD_PDF_FONT"]).expanduser().resolve() if "STEWARD_PDF_FONT" in given else None,
         )
@@ -147,16 +156,21 @@ def _providers(settings: Settings) -> dict[str, Provider]:
     providers: list[Provider] = [BuiltinProvider()]
     if settings.mistral_key:
         # Imported late: the SDK takes half a second to load.
-        from agent.providers.mistral import MISTRAL_CONTEXT, MistralProvider
+        from agent.providers.mistral import MISTRAL_CONTEXT, MISTRAL_TIERS, MistralProvider
 
         url, key = settings.mistral_url or MISTRAL_URL, settings.mistral_key.strip()
-        endpoint = Endpoint(url, settings.mistral_model, key, MISTRAL_CONTEXT, DEFAULT_TIMEOUT)
+        # An operator who has picked a model is not billed for others that they did not pick.
+        usual = MISTRAL_TIERS if settings.mistral_model == Settings.mistral_model else {}
+        tiers = usual if settings.llm_url else {**usual, **settings.tier_models}
+        endpoint = Endpoint(url, settings.mistral_model, key, MISTRAL_CONTEXT, DEFAULT_TIMEOUT, tiers)
         providers.insert(0, MistralProvider(_checked(endpoint, MistralProvider.settings)))
     if settings.llm_url:
         from agent.providers.openai import OpenAIProvider
 
         url, key = settings.llm_url, (settings.llm_key or "").strip()
-        endpoint = Endpoint(url, settings.llm_model, key, settings.llm_context, settings.llm_timeout)
+        endpoint = Endpoint(
+            url, settings.llm_model, key, settings.llm_context, settings.llm_timeout, settings.tier_models
+        )
         providers.insert(0, OpenAIProvider(_checked(endpoint, OpenAIProvider.settings)))
     return {provider.name: provider for provider in providers}
 

@@ -36,6 +36,7 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         turn.answer(session, call, result)
         return [GateAnswered(settle(session, gate, status, applied), taken=True), ToolFinished(call, result)]
 
+    turn.state = replace(turn.state, request="\n".join(filter(None, (turn.state.request, answer.note))))
     tool, pending = tool_in(gate.session_id, writer.shape, gate.call.name), turn.pending_calls[0]
     failed = tool.failed if tool else failure
     if not answer.approved:
@@ -52,12 +53,13 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         return finish("replaced", call, result | {"propose_again": call.arguments})
     edited = call != gate.call
     try:
-        if change := _as_shown(tool, writer.as_of(gate.planned_at), gate, call):
-            result = written(writer.view, writer.apply(change, turn.origin))
+        if change := _as_shown(tool, writer, gate, call):
             # The edits may have been made at a gate that this one replaced.
-            if isinstance(tool, WriteTool) and call.arguments != pending.arguments:
-                result["edited_by_user"] = call.arguments
-            return finish("approved", call, result, change)
+            has_edits = isinstance(tool, WriteTool) and call.arguments != pending.arguments
+            origin = replace(turn.origin, request=turn.origin.request + "\n(approved with edits)" * has_edits)
+            result = written(writer.view, writer.apply(change, origin))
+            result |= {"edited_by_user": call.arguments} if has_edits else {}
+            return finish("approved", call, result, change if edited else None)
         change = _plan(tool, writer, gate, call)
         writer.rehearse(change)
     except RefusedError as error:
@@ -98,7 +100,7 @@ def _plan(tool: WriteTool | UndoTool, writer: Writer, gate: Gate, call: ToolCall
 
 def _as_shown(tool: WriteTool | UndoTool, writer: Writer, gate: Gate, call: ToolCall) -> Change | None:
     """The call's change, if it is the one that was shown, or the user's edit of that to the same unchanged records."""
-    change = _plan(tool, writer, gate, call)
+    change = _plan(tool, writer.as_of(gate.planned_at) if isinstance(tool, WriteTool) else writer, gate, call)
     if call == gate.call or change.undoes:
         return change if as_stored(change).records == gate.change.records else None
     shown = {each.uuid: each.version for each in gate.change.records}

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from agent import shelf
 from agent.events import ChartDrawn, FileMade, Paused, ToolFinished
 from agent.messages import Result, ToolCall
-from agent.repeats import already_answered
+from agent.repeats import already_answered, held_back
 from agent.tools.display import Shown, charts_for
 from agent.tools.loading import LOAD, load
 from agent.tools.shared import SHARED, Desk, query_of
@@ -86,11 +86,13 @@ def finish(turn: Turn, call: ToolCall, result: Result) -> ToolFinished:
 def _write(
     session: Session, writer: Writer, turn: Turn, tool: WriteTool | UndoTool, call: ToolCall
 ) -> ToolFinished | Paused:
+    if not tool.is_gated and (reason := held_back(turn.own_messages, call)):
+        return _finished(session, turn, call, tool.failed(reason) | {"repeated": True})
     if not (tool.is_gated and turn.state.gated):
         return _finished(session, turn, call, write_at_once(tool, writer, call.arguments, turn.origin))
     try:
         change = tool.change(writer, call.arguments)
-        if reason := already_answered(turn.own_gates(session), turn.own_messages, call, change):
+        if reason := already_answered(turn.own_gates(session), turn.own_messages, change):
             return _finished(session, turn, call, tool.failed(reason) | {"repeated": True})
         writer.rehearse(change)
     except RefusedError as error:

@@ -19,6 +19,8 @@ class TurnStarted:
     # Only in a live turn with a custom agent.
     agent: CustomAgent | None = None
     metered: Metered | None = None
+    # The expired gate that a live turn proposes again.
+    renewed: Gate | None = None
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ LIFETIME = timedelta(minutes=5)
 
 # `replaced`: approved, but the records had changed, so nothing was written and it was proposed afresh.
 # `failed`: approved, but the change was no longer possible.
-GateStatus = Literal["waiting", "approved", "rejected", "expired", "replaced", "failed"]
+# `renewed`: it expired, and has been proposed again.
+GateStatus = Literal["waiting", "approved", "rejected", "expired", "renewed", "replaced", "failed"]
 
 
 @dataclass(frozen=True)

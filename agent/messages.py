@@ -10,6 +10,8 @@ Arguments = dict[str, Any]
 Result = dict[str, Any]
 
 _LONGEST_EXCHANGE = 12
+# In words. More than that, after choices, is another request.
+_LONGEST_PICK = 4
 
 
 def new_call_id() -> str:
@@ -91,7 +93,9 @@ def request_in(messages: Sequence[Message]) -> str:
         if isinstance(message := messages[index], UserMessage):
             texts.insert(0, message.text)
             before = messages[index - 1] if index else None
-            was_asked = isinstance(before, AssistantMessage) and (before.choices or "?" in before.text)
+            was_asked = isinstance(before, AssistantMessage) and (
+                len(message.text.split()) <= _LONGEST_PICK if before.choices else "?" in before.text
+            )
             if not was_asked or len(texts) == _LONGEST_EXCHANGE:
                 break
         elif texts and isinstance(message, ToolMessage) and "change_id" in message.result:

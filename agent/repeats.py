@@ -7,9 +7,9 @@ from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCal
 from records.change import Change
 
 
-def already_answered(gates: Iterable[Gate], messages: Sequence[Message], call: ToolCall, change: Change) -> str:
+def already_answered(gates: Iterable[Gate], messages: Sequence[Message], change: Change) -> str:
     """Why the change is not to be shown again, if it is not. `gates` and `messages` are the turn's own."""
-    proposed = {c.id: c.arguments for each in messages if isinstance(each, AssistantMessage) for c in each.calls}
+    proposed = {call.id: call.arguments for call in _calls(messages)}
     results = {each.call_id: each.result for each in messages if isinstance(each, ToolMessage)}
     for gate in gates:
         if (gate.change.entity, gate.change.operation) != (change.entity, change.operation):
@@ -21,9 +21,31 @@ def already_answered(gates: Iterable[Gate], messages: Sequence[Message], call: T
             continue
         if _overrules_edits(change, gate.change, proposed.get(gate.call.id, {}), result):
             return "The user edited this change before approving it, and their values stand. Do not propose it again."
-        if call.arguments == result.get("edited_by_user", gate.call.arguments):
+        if _adjusts_again(change, gate.change):
             return "This very change has just been made. Do not propose it again."
     return ""
+
+
+def held_back(messages: Sequence[Message], call: ToolCall) -> str:
+    """Why a create, which no gate would stop, is not to be made, if it is not. `messages` are the turn's own."""
+    latest = max(at for at, each in enumerate(messages) if isinstance(each, AssistantMessage))
+    results = {each.call_id: each.result for each in messages if isinstance(each, ToolMessage)}
+    if any("user_note" in results.get(c.id, {}) and results[c.id].get("rejected") for c in _calls(messages[latest:])):
+        return "This did not run, because the user rejected the change before it. Follow their note."
+    for earlier in _calls(messages[:latest]):
+        if (earlier.name, earlier.arguments) == (call.name, call.arguments) and "change_id" in results[earlier.id]:
+            return "This very record has just been created. For another one like it, the user has to ask again."
+    return ""
+
+
+def _calls(messages: Sequence[Message]) -> list[ToolCall]:
+    return [call for each in messages if isinstance(each, AssistantMessage) for call in each.calls]
+
+
+def _adjusts_again(change: Change, applied: Change) -> bool:
+    uuids = {each.uuid for each in applied.records}
+    is_alike = bool(change.adjustments.items() & applied.adjustments.items())
+    return is_alike and any(each.uuid in uuids for each in change.records)
 
 
 def _repeats_rejected(change: Change, rejected: Change, result: Result) -> bool:

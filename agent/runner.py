@@ -142,11 +142,12 @@ class Runner:
             if agent:
                 metered = credits.open_meter(session, agent, principal.user_id, turn.session_id, turn.state.number, now)
                 turn.state = replace(turn.state, meter=metered.id)
-            if question.again:
-                turn.propose_again(session, question.again)
+            renewed = turn.propose_again(session, question.again) if question.again else None
             # Last, since it holds the domain's count until the transaction ends.
             charge(session, principal, now)
-        return turn, TurnStarted(turn.session_id, turn.state.number, message.text, message.to_stand_in, agent, metered)
+        return turn, TurnStarted(
+            turn.session_id, turn.state.number, message.text, message.to_stand_in, agent, metered, renewed
+        )
 
     def _carry(self, turn: Turn, opening: Iterable[Event], correlation_id: str) -> Events:
         """Runs a turn to its end, and lets go of the lease however that comes."""

@@ -122,15 +122,16 @@ class Turn:
         self.add(session, message)
         self.state = replace(self.state, request=request_in(self.messages))
 
-    def propose_again(self, session: Session, gate_id: str) -> None:
+    def propose_again(self, session: Session, gate_id: str) -> Gate:
         """Makes an expired gate's call the turn's first, to be worked out afresh."""
         gate = gates.find_gate(session, self.session_id, gate_id, self.view.now)
         if gate.status != "expired":
-            raise ConflictError("That card has been answered meanwhile, so it is not proposed again.")
+            raise ConflictError("That card has been answered or proposed again meanwhile.")
         if gate.message_id <= self._withheld_through:
             raise ConflictError(conversations.ACCESS_NARROWED)
         self.state = replace(self.state, request=gate.turn.request or self.state.request)
         self.add(session, AssistantMessage(calls=(replace(gate.call, id=new_call_id()),)))
+        return gates.settle(session, gate, "renewed")
 
     def add(self, session: Session, message: Message) -> None:
         now = self._records.clock()

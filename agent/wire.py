@@ -140,7 +140,7 @@ class Reply:
                 if taken and gate.status == "replaced":
                     self.paragraphs.append(["Nothing was written: the change has to be seen again, as it now stands."])
                 if not taken:
-                    self.status = "expired" if gate.status == "expired" else "already_resolved"
+                    self.status = "expired" if gate.status in ("expired", "renewed") else "already_resolved"
             case Thinking():
                 self.iterations = event.iteration
                 self.paragraphs.append([])

@@ -17,11 +17,10 @@ from typing import Any
 import click
 import httpx2
 
+from benchmarks.speed import ISOLATED
 from tests.support.commands import run, running
 
 ADMIN, PASSWORD = "admin@example.com", "a password for this run"
-# No model and no other database, whatever this shell has set.
-ISOLATED = {"MISTRAL_API_KEY": "", "STEWARD_DATABASE_URL": ""}
 TOOLS = {"search": "read", "get": "read", "create": "create", "update": "update", "delete": "delete"}
 DEFAULTS = {"none": [], "read": ["read"], "write": ["read", "create", "update"], "full": list(TOOLS.values())}
 # Added to every namespace, so that a default is checked even where each of the app's entities has a rule.

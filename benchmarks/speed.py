@@ -23,7 +23,7 @@ from steward.demo import PASSWORD, SAMPLE_USERS
 from tests.support.commands import run, running
 
 # No model and no other database, whatever this shell has set.
-ISOLATED = {"MISTRAL_API_KEY": "", "STEWARD_DATABASE_URL": ""}
+ISOLATED = {"STEWARD_LLM_URL": "", "MISTRAL_API_KEY": "", "STEWARD_DATABASE_URL": ""}
 CLERK = "clerk@example.com"
 # Model-written.
 DEMO_QUESTIONS = (

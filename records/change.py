@@ -1,6 +1,7 @@
 """`Change`: every write, as a value that can be shown before it is applied."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Literal
 
 from models import jsontext
@@ -35,14 +36,28 @@ class Change:
     ignored_fields: tuple[str, ...] = ()
     # For a change by filter, the filter in words.
     where: str = ""
-    # The id of the change that this one reverses.
+    # The paths that the filter tests, and how many records pass it and would stay as they are.
+    tested: tuple[str, ...] = ()
+    unchanged: int = 0
+    # The id of the change that this one reverses, and whether that was itself an undo.
     undoes: str = ""
+    is_redo: bool = False
     # For each field that changes relatively, how: "+5%" or "−3".
     adjustments: dict[str, str] = field(default_factory=dict)
 
     @property
     def verb(self) -> str:
         return "restore" if self.undoes and self.operation == "create" else self.operation
+
+    @property
+    def proposal(self) -> str:
+        """Such as "Update", or "Undo: restore"."""
+        return f"{'Redo' if self.is_redo else 'Undo'}: {self.verb}" if self.undoes else self.verb.capitalize()
+
+    @property
+    def outcome(self) -> str:
+        """Such as "Updated", or "Undone: restored"."""
+        return f"{self.proposal.replace(':', 'ne:')}d"
 
     @property
     def fields(self) -> list[str]:
@@ -71,5 +86,7 @@ class Receipt:
 
 
 def differs(before: object, after: object) -> bool:
+    if type(before) is type(after) and isinstance(before, (str, int, Decimal)):
+        return before != after
     # Python holds true equal to 1, and the two instants of a repeated hour equal to each other.
     return before != after or jsontext.dumps(before) != jsontext.dumps(after)

@@ -7,7 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from models.journal import JournalEntry
+from models import jsontext
+from models.journal import JournalEntry, JournalRecord
 from records.change import INVERSE, Origin
 from records.errors import InvalidError
 from records.rows import Guard
@@ -57,6 +58,24 @@ def journal_entry(
     session.add(entry)
     session.flush()
     return entry
+
+
+def retire_field(session: Session, schema_id: int, name: str) -> None:
+    """For a field that is being added. What a former one of that name held must not pass for this one's."""
+    key, sides = jsontext.dumps(name), (JournalRecord.before, JournalRecord.after)
+    mentions = sa.or_(*(sa.cast(side, sa.Text).contains(f"{key}:", autoescape=True) for side in sides))
+    entries = sa.select(JournalEntry.id).filter_by(schema_id=schema_id)
+    for row in session.scalars(sa.select(JournalRecord).where(JournalRecord.entry_id.in_(entries), mentions)).all():
+        # No field's name has a dot, which would make it a path.
+        row.before, row.after = (
+            values and {f"{each}.removed" if each == name else each: value for each, value in values.items()}
+            for values in (row.before, row.after)
+        )
+    setting = sa.cast(JournalEntry.details, sa.Text).contains(key, autoescape=True)
+    for entry in session.scalars(sa.select(JournalEntry).filter_by(schema_id=schema_id).where(setting)).all():
+        if name in _fields_set(entry):
+            renamed = [f"{each}.removed" if each == name else each for each in _fields_set(entry)]
+            entry.details = {**(entry.details or {}), "set": renamed}
 
 
 def chosen_fields(entry: JournalEntry, written: Iterable[str]) -> list[str]:

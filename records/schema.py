@@ -15,6 +15,27 @@ from records.names import entity_name, in_sentence, plural, singular, snake_case
 MAX_PATH_STEPS = 4
 
 _IDENTIFIERS = {"id", "number", "no", "code", "year", "zip", "postcode", "extension", "phone"}
+_MONEY = {
+    "price",
+    "cost",
+    "amount",
+    "total",
+    "subtotal",
+    "fee",
+    "fine",
+    "tax",
+    "balance",
+    "salary",
+    "wage",
+    "budget",
+    "revenue",
+    "freight",
+    "charge",
+    "rent",
+    "paid",
+    "deposit",
+    "premium",
+}
 _UNTELLING = re.compile(r"username|(?:^|_)(?:status|state|stage)$")
 
 Operation = Literal["read", "create", "update", "delete"]
@@ -64,6 +85,15 @@ class Field:
         """Whether it is a number to count with, and not an id or a year."""
         is_label = self.unique or snake_case(self.name).rpartition("_")[2] in _IDENTIFIERS
         return self.is_number and (self.form == "percent" or not (self.form or is_label))
+
+    @cached_property
+    def may_be_money(self) -> bool:
+        words = snake_case(self.name).split("_")
+        return not _MONEY.isdisjoint(words) or words[-2:] in (
+            ["hourly", "rate"],
+            ["daily", "rate"],
+            ["nightly", "rate"],
+        )
 
     @property
     def is_time(self) -> bool:

@@ -17,6 +17,7 @@ from records.dialects import lock_tables, size_limits
 from records.document import AppDocument, PolicyDocument, RuleDocument, SchemaDocument
 from records.entities import build_entities, qualified
 from records.errors import ConflictError, InvalidError, listed, quoted
+from records.journal import retire_field
 from records.names import DEFAULT_NAMESPACE, entity_name
 from records.policy import AccessChange, access_changes
 from records.schema import find_entity
@@ -57,6 +58,8 @@ def apply_document(session: Session, domain_id: int, document: AppDocument, *, d
             too_large = f"{name} would have more columns, or larger rows or keys, than the database allows."
             with size_limits(f"{too_large} Nothing was changed."):
                 losses += reshape_table(session.connection(), old.storage(name), new.storage(name))
+            for added in entity.fields.keys() - old.entities[name].fields.keys():
+                retire_field(session, new.storage(name).schema_id, added)
     if losses and not drop_values:
         counts = " ".join(map(str, losses))
         raise ConflictError(f"{counts} Nothing was changed. To lose them, apply again and ask to drop values.")

@@ -1,18 +1,19 @@
 """The inverse of a change in the journal. It puts hidden values back, and shows none."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from models.journal import JournalEntry, JournalRecord
 from records.change import INVERSE, Change, RecordChange, differs
 from records.commit import Commit, column, stored_records
 from records.dialects import one_of
 from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError, quoted
-from records.journal import chosen_fields, entity_of, may_set
+from records.journal import chosen_fields, entity_of, may_set, standings
+from records.predicates import Predicate
 from records.rows import Guard
 from records.schema import Record, Reference
 from records.storage import key_value
@@ -24,7 +25,8 @@ class Reversal(Commit):
     """Creating one works out its `change`, or raises where the caller may not or cannot undo it."""
 
     def __init__(self, session: Session, guard: Guard, change_id: str) -> None:
-        self._entry = entry = _own_entry(session, guard, change_id)
+        entry, is_redo = _own_entry(session, guard, change_id)
+        self._entry = entry
         entity, operation = entity_of(guard, entry), INVERSE[entry.operation]
         if entity is None:
             raise DeniedError("This change cannot be undone, because its records are no longer open to you.")
@@ -39,11 +41,11 @@ class Reversal(Commit):
         ).all()
         self._uuids = [row.record_uuid for row in rows]
         self._positions_before = {row.record_uuid: row.position for row in rows}
-        self._read: dict[tuple[str, str], Any] = {}
+        self._read: dict[tuple[str, type, str | int], Any] = {}
         # By uuid: the values to write, hidden ones too.
         self._restored: dict[str, Record] = {}
         records = self._brought_back(rows) if operation == "create" else self._taken_back(rows)
-        self.change = Change(entity.name, operation, tuple(records), undoes=entry.uuid)
+        self.change = Change(entity.name, operation, tuple(records), undoes=entry.uuid, is_redo=is_redo)
 
     def _brought_back(self, rows: Sequence[sa.Row[Any]]) -> list[RecordChange]:
         key, empty = self._storage.cell("uuid").key, dict.fromkeys(self._storage.entity.fields)
@@ -108,10 +110,10 @@ class Reversal(Commit):
     def _value(self, name: str, written: Any) -> Any:
         field = self._storage.entity.fields[name]
         try:
-            if not field.is_time:
+            if not isinstance(written, str | int):
                 return coerce(field, written, self._guard.now)
-            # The slowest to read, and the likeliest to repeat.
-            if (key := (name, str(written))) not in self._read:
+            # Times, statuses and keys repeat from record to record.
+            if (key := (name, type(written), written)) not in self._read:
                 self._read[key] = coerce(field, written, self._guard.now)
             return self._read[key]
         except InvalidError as error:
@@ -156,38 +158,46 @@ class Reversal(Commit):
         """It may point where it did before: out of the caller's reach, or at a key that an import left dangling."""
         field = self._storage.entity.fields[reference.field]
         keys = {key_value(field, value) for value in column(self._restored, field.name).values() if value is not None}
-        target = self._guard.catalog.storage(reference.target)
-        key = target.cell(reference.to).key
-        if keys:
-            existing = sa.select(key).where(self._guard.in_tenant(target.table), one_of(self._connection, key, keys))
-            keys -= set(self._connection.scalars(existing))
-        if keys and self._may_have_gone_since(reference, keys):
+        if keys and self._may_have_moved(reference, keys):
             is_seen = reference.name in self._visible.references
             which = f"the {label_of(self._visible, field)}" if is_seen else "a record"
             raise ConflictError(f"This cannot be undone, because {which} that it would refer to is no longer there.")
 
-    def _may_have_gone_since(self, reference: Reference, keys: Collection[Any]) -> bool:
-        target = self._guard.catalog.storage(reference.target)
+    def _may_have_moved(self, reference: Reference, keys: Set[Any]) -> bool:
+        """Whether one of the keys has since been taken from its record, or given to another."""
+        target, field = self._guard.catalog.storage(reference.target), self._storage.entity.fields[reference.field]
         since = (
             JournalEntry.schema_id == target.schema_id,
             JournalEntry.tenant_id == self._entry.tenant_id,
             JournalEntry.id > self._entry.id,
         )
-        if self._connection.scalar(sa.select(sa.exists().where(*since, JournalEntry.operation == "import"))):
+
+        def written(side: Any, *conditions: Predicate) -> set[Any]:
+            rows = sa.select(side).join_from(JournalRecord, JournalEntry).where(*since, side.is_not(None), *conditions)
+            values = (each.get(reference.to) for each in self._connection.scalars(rows).all())
+            return {key_value(field, self._value(field.name, each)) for each in values if each is not None}
+
+        undo = aliased(JournalEntry)
+        standing = (JournalEntry.undoes.is_(None), ~sa.exists().where(undo.undoes == JournalEntry.uuid))
+        if reference.to != "uuid" and keys & written(JournalRecord.after, *standing):
             return True
-        field = self._storage.entity.fields[reference.field]
-        held = sa.select(JournalRecord.before).join(JournalEntry).where(*since, JournalRecord.before.is_not(None))
-        gone = (before.get(reference.to) for before in self._connection.scalars(held).all())
-        return any(key_value(field, self._value(field.name, each)) in keys for each in gone if each is not None)
+        key = target.cell(reference.to).key
+        existing = sa.select(key).where(self._guard.in_tenant(target.table), one_of(self._connection, key, keys))
+        if not (missing := keys - set(self._connection.scalars(existing))):
+            return False
+        was_imported = self._connection.scalar(sa.select(sa.exists().where(*since, JournalEntry.operation == "import")))
+        return bool(was_imported or missing & written(JournalRecord.before))
 
 
-def _own_entry(session: Session, guard: Guard, change_id: str) -> JournalEntry:
+def _own_entry(session: Session, guard: Guard, change_id: str) -> tuple[JournalEntry, bool]:
+    """What holds the change in force: itself, or its latest redo. Also whether it is an undo."""
     own = sa.select(JournalEntry).filter_by(user_id=guard.principal.user_id, tenant_id=guard.principal.tenant.id)
     entry = session.scalar(own.filter_by(uuid=change_id)) if change_id.isprintable() else None
     if entry is None:
         raise NotFoundError(f"You have made no change with the id {quoted(change_id)}.")
     if entry.operation not in INVERSE:
         raise ConflictError("Only a create, an update or a delete of records can be undone. An import cannot.")
-    if session.scalar(sa.select(sa.exists().where(JournalEntry.undoes == entry.uuid))):
+    standing = standings(session, guard, [entry.uuid])[entry.uuid]
+    if standing.is_undone:
         raise ConflictError("This change has been undone already.")
-    return entry
+    return session.scalars(own.filter_by(uuid=standing.chain[-1])).one(), standing.is_undo

@@ -24,6 +24,7 @@ LARGEST_INTEGER = 2**63 - 1
 LONGEST_KEY_BYTES = 2000
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
+_SCALARS = (str, int, float, Decimal)
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _DEEPEST_JSON = 50
 # Room at each end of the calendar lets an instant be read in every time zone.
@@ -53,7 +54,7 @@ def coerce_one(field: Field, given: object, now: datetime) -> Any:
 
 def number(field: Field, given: object) -> Decimal:
     """Any finite number, exactly as written, whether or not the field could hold it."""
-    text = str(given).strip() if isinstance(given, str | int | float | Decimal) else ""
+    text = str(given).strip() if isinstance(given, _SCALARS) else ""
     if len(text) > 100 or not _NUMBER.fullmatch(text):
         raise _wrong(field, "a number", given)
     value = Decimal(text)
@@ -63,7 +64,7 @@ def number(field: Field, given: object) -> Decimal:
 
 
 def text(field: Field, given: object) -> str:
-    if isinstance(given, bool) or not isinstance(given, str | int | float | Decimal):
+    if isinstance(given, bool) or not isinstance(given, _SCALARS):
         raise _wrong(field, "text", given)
     value = str(given)
     if "\0" in value or not (value.isascii() or value.encode(errors="ignore").decode() == value):
@@ -108,7 +109,7 @@ def _string(field: Field, given: object, now: datetime) -> str:
 
 
 def _scaled(field: Field, given: object) -> int:
-    units = number(field, given).scaleb(field.scale, EXACT)
+    units = (Decimal(given) if type(given) is int else number(field, given)).scaleb(field.scale, EXACT)
     if units != units.to_integral_value():
         expected = f"at most {field.scale} decimal places" if field.scale else "a whole number"
         raise _wrong(field, expected, given)
@@ -126,7 +127,7 @@ def _float(field: Field, given: object, now: datetime) -> float:
 
 
 def _boolean(field: Field, given: object, now: datetime) -> bool:
-    truth = _TRUTHS.get(str(given).strip().lower()) if isinstance(given, str | int | float | Decimal) else None
+    truth = _TRUTHS.get(str(given).strip().lower()) if isinstance(given, _SCALARS) else None
     if truth is None:
         raise _wrong(field, "true or false", given)
     return truth

@@ -90,8 +90,7 @@ def _rounded(field: Field, value: Decimal) -> Decimal:
 def describe_change(view: View, change: Change) -> str:
     """Such as: Update ticket "Printer jam": status open → closed."""
     entity, records = view.entity(change.entity), change.records
-    verb = f"Undo: {change.verb}" if change.undoes else change.verb.capitalize()
-    words = f"{verb} {_which(entity, records[0].title, len(records))}"
+    words = f"{change.proposal} {_which(entity, records[0].title, len(records))}"
     words += f" where {change.where}" * bool(change.where)
     if change.operation != "update":
         return words
@@ -107,8 +106,7 @@ def describe_change(view: View, change: Change) -> str:
 def describe_receipt(view: View, receipt: Receipt) -> str:
     """Such as: Updated ticket "Printer jam". A record goes by the title that it has now."""
     change, entity = receipt.change, view.entity(receipt.change.entity)
-    verb = f"Undone: {change.verb}" if change.undoes else change.verb.capitalize()
-    return f"{verb}d {_which(entity, entity.title(receipt.items[0]), len(receipt.items))}"
+    return f"{change.outcome} {_which(entity, entity.title(receipt.items[0]), len(receipt.items))}"
 
 
 def new_value(view: View, change: Change, name: str) -> str:

@@ -22,6 +22,7 @@ from records.storage import record_uuids
 from records.undo import Reversal
 from records.values import EXACT, coerce, number
 from records.view import View, missing
+from records.wording import label_of
 
 
 class Writer:
@@ -30,6 +31,8 @@ class Writer:
     def __init__(self, session: Session, guard: Guard) -> None:
         self._session = session
         self._guard = guard
+        # The undo that was last planned, for as long as nothing has been written since.
+        self._reversal: Reversal | None = None
         self.shape: Shape = guard.shape
         # Reads inside this transaction, and is of no use once it has ended.
         self.view = View(self._for_nothing, guard)
@@ -59,17 +62,25 @@ class Writer:
         fields = [entity.fields[name] for name in writable]
         relative = [field for field in fields if field.is_number and isinstance(writable[field.name], dict)]
         fixed = {f.name: coerce(f, writable[f.name], self._guard.now) for f in fields if f not in relative}
-        changes = []
-        for record, version in self._matching(entity, which, ("uuid", *entity.title_fields, *writable)):
+        changes, matching = [], self._matching(entity, which, ("uuid", *entity.title_fields, *writable))
+        for record, version in matching:
             values = fixed | {f.name: self._adjusted(f, record[f.name], writable[f.name]) for f in relative}
             after = {name: values[name] for name in writable if differs(record[name], values[name])}
             if after:
                 before = {name: record[name] for name in after}
                 changes.append(RecordChange(record["uuid"], entity.title(record), version, before, after))
         if not changes:
-            raise InvalidError(f"There is nothing to update: {listed(writable)} would stay the same.")
+            labels = listed(label_of(entity, field) for field in fields)
+            raise InvalidError(f"There is nothing to update: {labels} would stay the same.")
         adjustments = {field.name: _in_words(field, writable[field.name]) for field in relative}
-        return Change(entity.name, "update", tuple(changes), ignored, adjustments=adjustments)
+        return Change(
+            entity.name,
+            "update",
+            tuple(changes),
+            ignored,
+            adjustments=adjustments,
+            unchanged=len(matching) - len(changes),
+        )
 
     def plan_delete(self, entity_name: str, which: Filter | None) -> Change:
         entity = self._guard.entity(entity_name, "delete")
@@ -81,10 +92,11 @@ class Writer:
 
     def plan_undo(self, change_id: str) -> Change:
         """The inverse of one of the caller's own changes, none of whose records may have changed since."""
-        return Reversal(self._session, self._guard, change_id).change
+        self._reversal = Reversal(self._session, self._guard, change_id)
+        return self._reversal.change
 
     def undo(self, change_id: str, origin: Origin) -> Receipt:
-        return self._apply(Reversal(self._session, self._guard, change_id), origin)
+        return self.apply(self.plan_undo(change_id), origin)
 
     def versions(self, entity_name: str, uuids: Collection[str]) -> dict[str, int]:
         """Of those of the records that are within reach."""
@@ -98,9 +110,7 @@ class Writer:
             self._commit(change).write()
 
     def apply(self, change: Change, origin: Origin) -> Receipt:
-        return self._apply(self._commit(change), origin)
-
-    def _apply(self, commit: Commit, origin: Origin) -> Receipt:
+        commit, self._reversal = self._commit(change), None
         self._session.flush()
         # On the connection: a session's own savepoint is not set until the session is next used.
         with self._session.connection().begin_nested():
@@ -109,9 +119,11 @@ class Writer:
 
     def _commit(self, change: Change) -> Commit:
         """An undo's values come from the journal, since a `Change` holds no hidden ones."""
-        if change.undoes:
-            return Reversal(self._session, self._guard, change.undoes)
-        return Commit(self._session, self._guard, change)
+        if not change.undoes:
+            return Commit(self._session, self._guard, change)
+        if self._reversal and self._reversal.change is change:
+            return self._reversal
+        return Reversal(self._session, self._guard, change.undoes)
 
     @contextmanager
     def _for_nothing(self) -> Iterator[Session]:
@@ -146,10 +158,14 @@ class Writer:
         amount = number(field, operand)
         if current is None:
             return None
-        result = (EXACT.add if verb == "add" else EXACT.multiply)(number(field, current), amount)
-        if field.type == "float":
-            return coerce(field, float(result), self._guard.now)
-        return coerce(field, result.quantize(Decimal(1).scaleb(-field.scale), ROUND_HALF_UP, EXACT), self._guard.now)
+        held = number(field, current)
+        result = (EXACT.add if verb == "add" else EXACT.multiply)(held, amount)
+        if field.type != "float":
+            result = result.quantize(Decimal(1).scaleb(-field.scale), ROUND_HALF_UP, EXACT)
+        elif verb == "multiply" and field.may_be_money and held.scaleb(2) == held.scaleb(2).to_integral_value():
+            # Many schemas keep money in a float, and whole cents are to stay whole.
+            result = result.quantize(Decimal("0.01"), ROUND_HALF_UP, EXACT)
+        return coerce(field, float(result) if field.type == "float" else result, self._guard.now)
 
 
 def _writable(entity: Entity, given: Mapping[str, Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
@@ -161,7 +177,9 @@ def _in_words(field: Field, how: Mapping[str, Any]) -> str:
     [(verb, operand)] = how.items()
     amount = number(field, operand)
     words = (
-        f"{EXACT.subtract(amount, 1).scaleb(2, EXACT).normalize(EXACT):+,f}%" if verb == "multiply" else f"{amount:+,f}"
+        f"{EXACT.subtract(amount, 1).scaleb(2, EXACT).normalize(EXACT):+,f}%"
+        if verb == "multiply"
+        else f"{amount.normalize(EXACT):+,f}"
     )
     return words.replace("-", "−")
 

@@ -1,5 +1,6 @@
 """The `steward` command."""
 
+import gc
 import logging
 import sys
 
@@ -30,6 +31,9 @@ for command in (demo, serve, apply, import_, user, ask):
 def main() -> None:
     """A failure that someone can act on ends with one message and no traceback."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    # Imports and large changes make objects by the million, and at its usual pace the collector takes half their time.
+    gc.freeze()
+    gc.set_threshold(100_000)
     try:
         steward()
     except (RefusedError, SettingsError, DatabaseUnavailableError) as error:

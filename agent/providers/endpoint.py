@@ -1,6 +1,7 @@
 """Where a language model is, and the settings that say so."""
 
 import ipaddress
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -30,6 +31,11 @@ class Endpoint:
     key: str = field(repr=False)
     context: int
     timeout: float
+    # For custom agents: a model for each tier that has one of its own.
+    tiers: Mapping[str, str] = field(default_factory=dict)
+
+    def model_for(self, tier: str | None) -> str | None:
+        return self.tiers.get(tier or "", self.model)
 
     @property
     def host(self) -> str:

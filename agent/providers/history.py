@@ -115,7 +115,9 @@ def _rounds(turn: Sequence[Message]) -> list[_Round]:
             numbered = (f"{number}. {choice.label}" for number, choice in enumerate(message.choices, 1))
             text = "\n".join([message.text, *numbered]) or ("" if message.calls else NO_REPLY)
             results = [each for each in turn[at + 1 : at + 1 + len(message.calls)] if isinstance(each, ToolMessage)]
-            rounds.append(_Round(Said("assistant", text, message.calls), results, message.reasoning))
+            # The planner, whose words are not Markdown, keeps a note to itself there.
+            reasoning = message.reasoning if message.markdown else ""
+            rounds.append(_Round(Said("assistant", text, message.calls), results, reasoning))
     return rounds
 
 

@@ -15,6 +15,8 @@ from agent.providers.replies import Finish, Fragment, Piece
 
 # In tokens: the least that any of its chat models has.
 MISTRAL_CONTEXT = 32_768
+# From the cheapest to the dearest.
+MISTRAL_TIERS = {"Smart": "mistral-large-latest", "Expert": "mistral-medium-latest", "Premium": "mistral-medium-latest"}
 
 
 class MistralProvider(LanguageModel):
@@ -32,7 +34,7 @@ class MistralProvider(LanguageModel):
         )
 
     def _pieces(self, prompt: Prompt) -> Generator[Piece, None, None]:
-        request: Json = {"model": self.endpoint.model, "messages": self._messages(prompt)}
+        request: Json = {"model": self.endpoint.model_for(prompt.tier), "messages": self._messages(prompt)}
         if prompt.tools:
             request["tools"] = [tool.as_sent for tool in prompt.tools]
             request["tool_choice"] = "none" if prompt.must_answer else "auto"

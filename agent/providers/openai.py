@@ -84,8 +84,8 @@ class OpenAIProvider(LanguageModel):
 
     def _pieces(self, prompt: Prompt) -> Generator[Piece, None, None]:
         body: Json = {"messages": self._messages(prompt), "stream": True, "stream_options": {"include_usage": True}}
-        if self.endpoint.model:
-            body["model"] = self.endpoint.model
+        if model := self.endpoint.model_for(prompt.tier):
+            body["model"] = model
         # Ollama ignores `tool_choice`, so the only way to an answer is to offer nothing.
         if prompt.tools and not prompt.must_answer:
             body["tools"] = [tool.as_sent for tool in prompt.tools]

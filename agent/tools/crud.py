@@ -77,7 +77,8 @@ def _worded(change: Change, view: View, which: Filter | None) -> Change:
     # Uuids mean nothing to a person, and the preview names the records.
     if which is None or all(each.path == "uuid" for each in conditions_in(which)):
         return change
-    return replace(change, where=describe_filter(view, view.entity(change.entity), which))
+    tested = tuple(dict.fromkeys(each.path for each in conditions_in(which)))
+    return replace(change, where=describe_filter(view, view.entity(change.entity), which), tested=tested)
 
 
 def _which(entity: Entity, target: Arguments) -> Filter | None:

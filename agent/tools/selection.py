@@ -12,7 +12,7 @@ from agent.tokens import estimate
 from agent.tools.briefs import Brief, abridged, brief
 from agent.tools.crud import tool_name
 from agent.tools.loading import LOAD, directory, loader
-from agent.tools.shared import SHARED
+from agent.tools.shared import SHARED, SharedTool
 from agent.tools.shared.parameters import AGGREGATE_IN_BRIEF
 from agent.tools.toolbox import Toolbox
 from agent.tools.topics import NAMED, Scores, called_for, entities_in, fields_in, ranked
@@ -31,7 +31,8 @@ _MOST_LIKELY, _MOST_OTHERS = 8, 3
 _FADING = 0.4
 _DIRECTORY_SHARE = 0.25
 _OPERATIONS = ("search", "update", "create", "delete", "get")
-_GENERAL = {each.name: Brief(each.name, each.description, each.parameters) for each in (*SHARED.values(), UndoTool())}
+_OF_A_TURN: list[SharedTool | UndoTool] = [*SHARED.values(), UndoTool()]
+_GENERAL = {each.name: Brief(each.name, each.description, each.parameters) for each in _OF_A_TURN}
 _AGGREGATE = replace(_GENERAL["db_aggregate"], description=f"{AGGREGATE_IN_BRIEF}.")
 GENERAL_NAMES = (*_GENERAL, LOAD)
 _BY_USE = ("db_aggregate", "render_chart", "export_to_excel", UNDO, *SHARED)
@@ -47,10 +48,13 @@ class Room:
     for_some: int
 
 
-def offered_tools(tools: Toolbox, shape: Shape, turns: list[Sequence[Message]], room: Room) -> list[Brief]:
+def offered_tools(
+    tools: Toolbox, shape: Shape, turns: list[Sequence[Message]], room: Room, *, may_draw: bool = True
+) -> list[Brief]:
     """A selection ends with the tool that loads more."""
     can_read = any("read" in entity.operations for entity in shape.entities.values())
     general = [name for name in _GENERAL if (may_write(shape) if name == UNDO else can_read)]
+    general = [name for name in general if may_draw or name != "render_chart"]
     if len(tools) + len(general) <= MOST_TOOLS:
         everything = [*(brief(tool, shape) for tool in tools.values()), *map(_GENERAL.__getitem__, general)]
         if not everything or sum(each.tokens for each in everything) <= room.for_all:

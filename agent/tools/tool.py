@@ -58,7 +58,8 @@ def written(view: View, receipt: Receipt) -> Result:
         "summary": describe_receipt(view, receipt),
         "ignored_fields": list(change.ignored_fields),
     }
-    return result | ({"undone_change_id": change.undoes, "entity": change.entity} if change.undoes else {})
+    undoing = {"undone_change_id": change.undoes, "is_redo": change.is_redo, "entity": change.entity}
+    return result | (undoing if change.undoes else {})
 
 
 def refuse_others(others: Collection[str], taken: str) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from blueprints.pages.listing import record_url
 from records.change import Change, RecordChange
 from records.errors import RefusedError
 from records.grid import grid
-from records.query import Query
+from records.query import Condition, Query
 from records.schema import Entity
 from records.view import View
 from records.wording import new_value
@@ -15,6 +16,7 @@ from records.wording import new_value
 PAGE_SIZE = 25
 
 _COLUMNS_OF_MANY = 4
+_LONGEST_DETAIL = 60
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Preview:
 
     title: str
     edits: list[Edit | None]
+    # Of an update: what else tells the record from others or shows why it was picked, and its page.
+    details: str = ""
+    url: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,13 +84,34 @@ def _is_relative(change: Change) -> bool:
 def _differences(view: View, change: Change, shown: Sequence[RecordChange]) -> tuple[list[str], list[Preview]]:
     fields = tuple(change.fields)
     laid_out = grid(view, Query(change.entity, select=fields), [side for r in shown for side in (r.before, r.after)])
-    previews = []
+    previews, details = [], _details(view, change, shown)
     for record, old, new in zip(shown, laid_out.rows[::2], laid_out.rows[1::2], strict=True):
         cells = zip(fields, old.cells, new.cells, strict=True)
-        previews.append(
-            Preview(record.title, [Edit(*sides) if name in record.after else None for name, *sides in cells])
-        )
+        edits = [Edit(*sides) if name in record.after else None for name, *sides in cells]
+        url = record_url(laid_out.entity, record.uuid) if record.uuid in details else ""
+        previews.append(Preview(record.title, edits, details.get(record.uuid, ""), url))
     return [column.label for column in laid_out.columns], previews
+
+
+def _details(view: View, change: Change, shown: Sequence[RecordChange]) -> dict[str, str]:
+    """By uuid, for the records that are within reach now."""
+    entity = view.entity(change.entity)
+    keys = [field.name for field in entity.fields.values() if field.unique and not field.automatic][:1]
+    owners = [] if entity.title_fields else [each.field for each in entity.references.values()][:2]
+    tested = [path for path in change.tested if view.is_plain(Query(entity.name, select=(path,)))][:2]
+    known = ("uuid", *entity.title_fields, *change.fields)
+    paths = tuple(path for path in dict.fromkeys((*keys, *owners, *tested)) if path not in known)
+    among = Condition("uuid", "in", tuple(record.uuid for record in shown))
+    items = view.items(Query(entity.name, among, ("uuid", *paths), limit=PAGE_SIZE))
+    laid_out = grid(view, Query(entity.name, select=("uuid", *paths)), items)
+    return {
+        item["uuid"]: " · ".join(
+            f"{column.label}: {text[:_LONGEST_DETAIL]}"
+            for column, text in list(zip(laid_out.columns, row.cells, strict=True))[1:]
+            if text
+        )
+        for item, row in zip(items, laid_out.rows, strict=True)
+    }
 
 
 def _wholes(view: View, change: Change, shown: Sequence[RecordChange]) -> tuple[list[str], list[Preview]]:

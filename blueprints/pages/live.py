@@ -64,9 +64,9 @@ class LiveTurn:
         if entry := self._transcript.entry(event):
             yield _patch("#chat-log", entry, "beforeend")
         match event:
-            case TurnStarted() if self._superseded:
-                status = self._superseded.status
-                yield self._settled(self._superseded, "expired" if status == "waiting" else status)
+            case TurnStarted():
+                for gate in filter(None, (self._superseded, event.renewed)):
+                    yield self._settled(gate, "expired" if gate.status == "waiting" else gate.status)
             case GateAnswered(gate, taken=True) if gate.status == "approved":
                 # After edits, what was written is not what the card showed.
                 body = self._changes.gate_body(gate, card(self._transcript.view, gate.change))

@@ -27,7 +27,11 @@ export function mountCards(log, { announce, reportChange }) {
     const card = event.target.closest(".gate:has(.gate-waiting)");
     if (!card || event.isComposing) return;
     const open = event.target.closest("fieldset");
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    if (event.key === "Enter" && card.querySelector(".gate-note:not([hidden])")) {
+      if (!event.target.matches(".gate-note input")) return;
+      event.preventDefault();
+      card.querySelector("[name=approved][value=false]").click();
+    } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       card.querySelector(".primary").click();
     } else if (event.key === "Escape" && open) {
@@ -60,8 +64,12 @@ function toggle(button, isOpen) {
   const fields = document.getElementById(button.getAttribute("aria-controls"));
   fields.hidden = fields.disabled = !isOpen;
   button.ariaExpanded = isOpen;
-  if (fields.matches(".gate-edits")) {
-    button.form.querySelector(".primary").textContent = isOpen ? "Approve edits" : "Approve";
+  const [reject, approve] = button.form.querySelectorAll("[name=approved]");
+  if (fields.matches(".gate-edits")) approve.textContent = isOpen ? "Approve edits" : "Approve";
+  else {
+    // A note asks for something else, and an approval would write what the card shows.
+    approve.hidden = isOpen;
+    reject.textContent = isOpen ? "Reject with note" : "Reject";
   }
   (isOpen ? fields.querySelector("input:not([type=hidden]), select, textarea") : button).focus();
   if (isOpen) button.scrollIntoView({ block: "nearest" });

@@ -1,6 +1,5 @@
 """`steward import`."""
 
-import gc
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -61,7 +60,7 @@ def import_(paths: tuple[Path, ...], domain: str, tenant: str, preview: bool, **
 
     options, files = read_options(given), [File(path, name) for path, name in _named(paths)]
     services = open_services()
-    with provisional(services.database, Address(domain, tenant)), _progress() as progress, _without_collection():
+    with provisional(services.database, Address(domain, tenant)), _progress() as progress:
         with services.database.write() as session:
             principal = console_principal(session, Address(domain, tenant))
         request = Request(files, options, progress=progress)
@@ -82,17 +81,6 @@ def _named(paths: tuple[Path, ...]) -> list[tuple[Path, str]]:
         raise InvalidError(f"{click.format_filename(twice[0])} is given twice.")
     names = Counter(path.name for path in paths)
     return [(path, click.format_filename(path, shorten=names[path.name] == 1)) for path in paths]
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Rows are millions of short-lived lists, and at its usual pace the collector would walk the heap for them."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @contextmanager

@@ -62,6 +62,35 @@ def test_a_model_that_repeats_an_answered_call_gets_no_second_card(shop, model, 
     assert column(shop.admin, "ticket", "fine")[1] == 5 + approved
 
 
+def test_a_relative_change_is_known_again_however_it_is_spelled(shop, model):
+    respelled = {"filters": {"subject": "lost badge"}, "fine": {"add": "10.0"}}
+    model.will(call(*setting(shop.tickets[1], fine={"add": 10})), call("update_ticket", respelled), say("Done."))
+    assert shop.admin.confirm(shop.admin.chat("add ten"))["status"] == "completed"
+
+
+def test_a_create_is_made_again_only_within_one_reply_or_in_a_later_turn(shop, model):
+    chair = ("create_ticket", {"subject": "Chair"})
+    model.will(calls(chair, chair), call(*chair), say("Made."), call(*chair), say("Made."))
+    reply = shop.member.chat("add two")
+    assert [each["result"]["success"] for each in reply["tool_calls"]] == [True, True, False]
+    assert len(shop.member.chat("one more", session_id=reply["session_id"])["changes"]) == 1
+
+
+@pytest.mark.parametrize("note", ["", "No, stop."])
+def test_a_note_on_a_rejection_holds_back_a_create_that_was_queued_behind_it(shop, model, note):
+    model.will(
+        calls(("delete_ticket", {"uuid": shop.tickets[0]["uuid"]}), ("create_ticket", {"subject": "New"})), say("So.")
+    )
+    assert len(shop.member.confirm(shop.member.chat("replace it"), False, user_message=note)["changes"]) == (not note)
+
+
+def test_the_journal_keeps_notes_and_marks_edits(shop, model):
+    model.will(call(*setting(shop.tickets[1], fine=20)), call(*setting(shop.tickets[1], fine=10)), say("Done."))
+    again = shop.admin.confirm(shop.admin.chat("fine it 20"), approved=False, user_message="make it 10")
+    shop.admin.confirm(again, modified_arguments={"fine": 11})
+    assert journal(shop)[0].request == "fine it 20\nmake it 10\n(approved with edits)"
+
+
 def test_a_note_on_a_rejection_may_ask_for_a_part(shop, model):
     model.will(call("update_ticket", {"filters": {}, "fine": 1}), call(*setting(shop.tickets[0], fine=1)))
     again = shop.admin.confirm(shop.admin.chat("fine all"), approved=False, user_message="only the printer")

@@ -273,6 +273,6 @@ def test_they_are_offered_to_the_model_but_neither_listed_nor_invocable(model, t
     talk("search_order")
     offered = {tool["function"]["name"] for tool in model.requests[-1]["tools"]}
     shared = offered - {tool["name"] for tool in talk.person.request("GET", "/ai/v1/tools").json["tools"]}
-    assert len(shared) == 10
+    assert len(shared - {"undo_change"}) == 10
     for name in shared:
         talk.person.post(f"/ai/v1/tools/{name}/invoke", {}, 404)

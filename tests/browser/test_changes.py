@@ -76,7 +76,8 @@ def test_the_page_says_what_was_saved_whatever_the_model_says(shop, model, tab):
     tab.press("Approve")
     tab.press("Note")
     tab.page.keyboard.type("still <b>open</b>")
-    tab.press("Reject")
+    expect(tab.button("Approve")).to_be_hidden()
+    tab.page.keyboard.press("Enter")
     for _ in range(2):
         expect(tab.log.locator(".gate > footer")).to_have_text(["Approved", "Rejected Nothing was changed."])
         expect(tab.log.locator(".question").last).to_have_text("You: still <b>open</b>")
@@ -99,6 +100,7 @@ def test_a_card_counts_down_and_then_offers_the_change_again(shop, model, tab):
     expect(tab.button("Approve")).to_have_count(0)
     tab.press("Propose again")
     expect(tab.log.locator(".gate")).to_have_count(2)
+    expect(tab.button("Propose again")).to_have_count(0)
     assert ticket(shop, 0)["status"] == "open"
     tab.box.press("Shift+Tab")
     tab.page.keyboard.press("Enter")

@@ -170,6 +170,48 @@ def test_imported_records_come_back_with_their_flaws_and_an_import_is_a_later_ch
     refused(shop, shop.admin, made)
 
 
+def test_a_record_does_not_come_back_to_another_holder_of_its_key(world):
+    person, record = add_oddities(world)
+    change(person, "update_sample", uuid=record["uuid"], maker_code=7)
+    gone = change(person, "delete_sample", uuid=record["uuid"])
+    [acme] = person.invoke("search_maker", filters={"code": 7})["items"]
+    moves = [change(person, "update_maker", uuid=acme["uuid"], code=9), change(person, "create_maker", code=7)]
+    assert "the maker that it would refer to" in undo(person, gone, 409)["message"]
+    for each in reversed(moves):
+        undo(person, each)
+    undo(person, gone)
+
+
+def test_a_change_that_was_redone_is_undone_by_its_own_id(shop):
+    made = change(shop.member, "update_ticket", uuid=shop.tickets[0]["uuid"], status="closed")
+    assert undo(shop.member, undo(shop.member, made)["change_id"])["summary"].startswith("Redone: updated")
+    assert undo(shop.member, made)["summary"].startswith("Undone: updated")
+    assert shop.member.view.get("ticket", shop.tickets[0]["uuid"])["status"] == "open"
+
+
+def test_a_new_field_gets_nothing_from_a_removed_one_of_its_name(shop):
+    noted = change(shop.admin, "update_ticket", uuid=shop.tickets[0]["uuid"], staff_note="fourth time", status="closed")
+    gone = change(shop.member, "delete_ticket", uuid=shop.tickets[0]["uuid"])
+    ticket, rule = DOCUMENT["schemas"][2], DOCUMENT["policies"][1]["rules"][0] | {"hidden_fields": []}
+    shop.world.apply(app(ticket | {"attributes": ticket["attributes"][:-1]}, policy("member", rule)), drop_values=True)
+    shop.world.apply(app(ticket))
+    told = [shop.member.request("GET", f"/api/v1/audit/{each}") for each in (noted, gone)]
+    assert [(each.status_code, " time" in each.text) for each in told] == [(200, False)] * 2
+    assert undo(shop.member, gone)["items"][0]["staff_note"] is None
+
+
+@pytest.mark.parametrize(
+    ("field", "held", "raised"),
+    [("unit_price", 19.99, 20.99), ("unit_price", 0.004, 0.0042), ("ratio", 19.99, 20.9895)],
+)
+def test_money_in_a_float_stays_in_whole_cents(world, field, held, raised):
+    world.apply(app({"name": "Item", "attributes": [{"name": field, "type": "float"}]}))
+    admin = world.user("admin@example.com", "domain_admin")
+    [item] = admin.create("item", {field: held})
+    change(admin, "update_item", uuid=item["uuid"], **{field: {"multiply": 1.05}})
+    assert admin.view.get("item", item["uuid"])[field] == raised
+
+
 def test_a_write_that_is_refused_halfway_leaves_nothing_in_a_transaction_that_goes_on(shop):
     gone = change(shop.admin, "delete_order", uuid=shop.orders[2]["uuid"])
     change(shop.admin, "delete_customer", uuid=shop.south["uuid"])

@@ -104,7 +104,7 @@ def test_a_card_is_replaced_when_the_record_changed_meanwhile(shop, model, chat)
     chat.send("fine 9")
     shop.admin.invoke("update_ticket", uuid=uuid, fine=7)
     for html in (chat.decide(True), chat.reloaded()):
-        assert "Replaced This was not applied" in words(html)
+        assert "Replaced A record changed after this was shown" in words(html)
         assert "Fine 7.00 → 9.00" in words(html)
     assert "Needs your approval" in words(html)
 
