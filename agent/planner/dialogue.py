@@ -4,19 +4,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from agent.focus import Focus
 from agent.lexicon.english import english
 from agent.lexicon.tokens import plain_words
 from agent.messages import AssistantMessage, Choice, Message, ToolCall, ToolMessage, UserMessage, new_call_id
 from agent.planner.amending import amended, narrowed
 from agent.planner.answers import answer
+from agent.planner.at_hand import AtHand
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, tool_of, write_tool
+from agent.planner.demonstratives import things_to_change, with_pointers, with_pronoun
 from agent.planner.diagnosis import ABILITIES
-from agent.planner.earlier import latest
+from agent.planner.earlier import NO_RESULT, latest
 from agent.planner.examples import example_questions
 from agent.planner.filling import answered
 from agent.planner.lattice import Sentence
-from agent.planner.planning import TOO_INVOLVED, plan, read
+from agent.planner.planning import MOST_TOKENS, TOO_INVOLVED, plan, read
 from agent.planner.pointing import finished_calls, referents
 from agent.planner.replies import Outcome, Reply, Unfinished, prefaced, remembered
 from agent.planner.undoing import Reversal, reversal, reverse
@@ -31,13 +34,14 @@ _HOW_TO_APPROVE = "Only the Approve button, or the API's confirm route, approves
 _DROPPED = "That change is dropped, and nothing was changed."
 
 
-def respond(view: View, text: str, messages: Sequence[Message]) -> Outcome:
+def respond(view: View, text: str, messages: Sequence[Message], focus: Focus | None = None) -> Outcome:
     """To the user's message, which is the last of `messages`."""
-    sentence, previous = read(view, text), messages[-2] if len(messages) > 1 else None
+    hand, previous = AtHand(view, focus, messages), messages[-2] if len(messages) > 1 else None
     try:
-        if isinstance(previous, AssistantMessage) and (outcome := _after_question(sentence, previous, messages)):
+        sentence = with_pointers(read(view, text), hand)
+        if isinstance(previous, AssistantMessage) and (outcome := _after_question(sentence, previous, hand)):
             return outcome
-        return _over_card(sentence, messages) or _afresh(sentence, messages)
+        return _over_card(sentence, messages) or _afresh(sentence, hand)
     except TooInvolvedError:
         return Reply(TOO_INVOLVED)
     except RefusedError as error:
@@ -65,10 +69,17 @@ def _over_card(sentence: Sentence, messages: Sequence[Message]) -> Outcome | Non
             return Reply(f"{_DROPPED} It had not been approved, so there was nothing of it to undo.")
     elif not result.get("rejected"):
         return None
-    return amended(sentence, call, messages, is_note=False)
+    return amended(_about_card(sentence, call), call, messages, is_note=False)
 
 
-def _after_question(sentence: Sentence, question: AssistantMessage, messages: Sequence[Message]) -> Outcome | None:
+def _about_card(sentence: Sentence, call: ToolCall) -> Sentence:
+    """Over a card for tickets, "that ticket" is whatever the card touches, which an amendment reads for itself."""
+    tool = write_tool(sentence.view, call)
+    kept = tuple(p for p in sentence.pointers if not (tool and p.is_recalled and p.entity == tool.entity.name))
+    return sentence if kept == sentence.pointers else replace(sentence, pointers=kept)
+
+
+def _after_question(sentence: Sentence, question: AssistantMessage, hand: AtHand) -> Outcome | None:
     view, choices, unfinished = sentence.view, question.choices, remembered(question)
     if choice := _picked(sentence, choices):
         call = replace(choice.call, id=new_call_id())
@@ -82,7 +93,7 @@ def _after_question(sentence: Sentence, question: AssistantMessage, messages: Se
             return advance(view, replace(unfinished, gaps=unfinished.gaps[1:]))
         return Reply(f"That is dropped, and nothing was {'created' if tool.operation == 'create' else 'changed'}.")
     if unfinished:
-        return answered(sentence, unfinished, lambda: _afresh(sentence, messages))
+        return answered(sentence, unfinished, lambda: _afresh(sentence, hand))
     if choices and (_bare(sentence.text).isdigit() or sentence.is_only("assent")):
         return Reply("Pick one of these by its number, or ask something else.", choices)
     if choices and (sentence.is_only("refusal") or (is_undo and any(write_tool(view, c.call) for c in choices))):
@@ -116,8 +127,8 @@ def _picked(sentence: Sentence, choices: Sequence[Choice]) -> Choice | None:
     return fitting[0] if len(fitting) == 1 and not any(map(str.isdigit, words)) else None
 
 
-def _afresh(sentence: Sentence, messages: Sequence[Message]) -> Outcome:
-    view = sentence.view
+def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
+    view, messages = sentence.view, hand.messages
     if sentence.is_only("help") or sentence.is_only("greeting"):
         examples = "".join(f"\n• {question}" for question in example_questions(view))
         return Reply(
@@ -132,8 +143,22 @@ def _afresh(sentence: Sentence, messages: Sequence[Message]) -> Outcome:
     if undoing and asked and (isinstance(undoing, ToolCall) or not asked.rest):
         return undoing
     # A word for undoing may be a schema's own verb: "reverse payment 7", where a payment can be reversed.
-    outcome = plan(sentence, latest(view, messages), referents(view, messages))
+    outcome = _planned(sentence, hand)
     return undoing if undoing and not isinstance(outcome, ToolCall) else outcome
+
+
+def _planned(sentence: Sentence, hand: AtHand) -> Outcome:
+    """A pronoun is first read as the latest result, and only then as a record that is at hand."""
+    earlier = latest(hand.view, hand.messages)
+    outcome = plan(sentence, earlier, things_to_change(sentence, hand))
+    if isinstance(outcome, ToolCall) or outcome.unfinished or len(sentence.tokens) > MOST_TOKENS:
+        return outcome
+    if not (bound := with_pronoun(sentence, hand, has_rival=bool(outcome.choices))):
+        return outcome
+    other = plan(bound)
+    if isinstance(other, ToolCall) or other.unfinished:
+        return other
+    return other if not outcome.choices and (other.choices or outcome.text == NO_RESULT) else outcome
 
 
 def _with_nothing_waiting(sentence: Sentence, messages: Sequence[Message]) -> Outcome:
@@ -147,10 +172,11 @@ def _with_nothing_waiting(sentence: Sentence, messages: Sequence[Message]) -> Ou
     return Reply(f"No change is waiting for approval, so nothing was done.{hint}")
 
 
-def after_result(view: View, messages: Sequence[Message], *, may_call: bool) -> Outcome:
+def after_result(view: View, messages: Sequence[Message], focus: Focus | None = None, *, may_call: bool) -> Outcome:
     """To the result that is the last of `messages`."""
     call, result = next(finished_calls(messages))
     tool, note = toolbox(view.shape).get(call.name), read(view, result.get("user_note", ""))
+    note = _about_card(with_pointers(note, AtHand(view, focus, messages)), call)
     if "propose_again" in result:
         return _sent_back(note, ToolCall(call.name, result["propose_again"]), messages, may_call=may_call)
     if result.get("rejected") and note.tokens:

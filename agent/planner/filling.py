@@ -246,12 +246,30 @@ def _after_lead_in(sentence: Sentence, entity: Entity, field: Field) -> Sentence
     return sentence.after("naming")
 
 
+def _is_errand(sentence: Sentence) -> bool:
+    """ "Email Bob the report" and "remind me later", but not "Email not working" or "Print is a mess"."""
+    objects = {span.start for span in sentence.conversational if span.category == "errand_object"}
+    objects |= {at for at, token in enumerate(sentence.tokens) if token.kind == "address"}
+    verbs = (span for span in sentence.conversational if span.category == "errand" and not span.start)
+    for verb in verbs:
+        at = verb.end
+        while at < len(sentence.tokens) and at not in objects and sentence.tokens[at].text.istitle():
+            at += 1
+        # One word may be a name typed without its capital, and "about" may follow a name.
+        if at == verb.end < len(sentence.tokens) and sentence.tokens[at].word not in english().vocabulary:
+            at += at not in objects
+        is_addressed = verb.end < at < len(sentence.tokens) and sentence.tokens[at].word == "about"
+        if at in objects or is_addressed:
+            return True
+    return False
+
+
 def _may_be_remark(sentence: Sentence) -> bool:
     """It speaks to someone, asks something, or speaks of records as a request does."""
     tokens = sentence.tokens
     if not tokens or tokens[-1].word == "?" or len(sentence.beginnings) > 1:
         return True
-    if sentence.opens_with(*_REMARKS) or _without_courtesy(sentence):
+    if sentence.opens_with(*_REMARKS) or _without_courtesy(sentence) or sentence.pointers or _is_errand(sentence):
         return True
     commas = {span.end for span in sentence.general if span.category == "comma"}
     for span in sentence.spans:

@@ -99,5 +99,12 @@ def rerouted(filter_: Filter, route: str) -> Filter:
     return replace(filter_, path=filter_.path.removeprefix(route))
 
 
+def routed(filter_: Filter, route: str) -> Filter:
+    """A filter on a record, as one on those that refer to it."""
+    if isinstance(filter_, Group):
+        return Group(filter_.op, tuple(routed(each, route) for each in filter_.conditions))
+    return replace(filter_, path=route + filter_.path)
+
+
 def _is_never_empty(attribute: Attribute) -> bool:
     return not attribute.route and (attribute.field.required or attribute.field.default is not None)

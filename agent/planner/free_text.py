@@ -16,6 +16,7 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
     tokens, unknown = sentence.tokens, sentence.uncovered(spans)
     signs = list(_signs(sentence, scope, spans))
     near = {(span.start, span.end) for span in spans if "stored_near" in span.features}
+    pointing = {(each.start, each.end) for each in sentence.pointers}
     grammar = {span.start for span in spans if span.category not in HINTS} - {
         span.start for span in spans if span.category == "VALUE" and span.value.kind != "listed"
     }
@@ -29,7 +30,7 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
         for end in range(start + 1, len(tokens) + 1):
             last = tokens[end - 1]
             single = all(one.end == other.start for one, other in pairwise(tokens[start:end]))
-            if last.kind == "symbol" and last.text not in ")%+":
+            if (last.kind == "symbol" and last.text not in ")%+") or (start, end) in pointing:
                 continue
             text = sentence.words(start, end)
             if last.word in english().abbreviations and sentence.text[last.end : last.end + 1] == ".":
@@ -96,6 +97,7 @@ def _signs(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[
         is_date = span.category == "DATE" and has_dates and (lower or tokens[span.start].kind == "code")
         if (is_state and lower) or is_date or (span.category == "NUMBER" and span.value.unit == "money"):
             yield span.start, span.end, "text_holds_field"
+    yield from ((each.start, each.end, "text_holds_field") for each in sentence.pointers)
     records = {span.start for span in spans if span.category == "VALUE" and span.value.attribute.route}
     for position, token in enumerate(tokens[:-1]):
         rest = position + 1 + english().is_a(tokens[position + 1].word, "article")

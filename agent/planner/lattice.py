@@ -10,10 +10,11 @@ from agent.lexicon.names import Mention, Sense, core_words, lexicon
 from agent.lexicon.tokens import Token, key_of, name_words, stem, tokenize
 from agent.planner.chart import Edge, Features
 from agent.planner.filters import happened, negated, one_of, opposite, truth
-from agent.planner.meanings import Attribute, Selection, Value, When
+from agent.planner.meanings import Attribute, Pointer, Selection, Value, When
+from agent.planner.pointer_spans import pointer_spans
 from agent.planner.quantities import quantity_spans
 from agent.planner.scope import Scope
-from agent.planner.scoring import MOST_CHOICES
+from agent.planner.scoring import MOST_CHOICES, hops_of
 from agent.planner.stored import Found
 from records.names import fold
 from records.periods import period
@@ -31,6 +32,7 @@ class Sentence:
 
     text: str
     view: View
+    pointers: tuple[Pointer, ...] = ()
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -57,12 +59,13 @@ class Sentence:
         spans = self._spans_of(english().phrases)
         # A capital A inside a sentence is a grade or a name, and must not be passed over as an article.
         spans = [s for s in spans if not (s.category == "article" and s.start and self.tokens[s.start].text == "A")]
-        return [*spans, *quantity_spans(self.tokens, self.view.now.date())]
+        spans += quantity_spans(self.tokens, self.view.now.date())
+        return [*_apart_from(spans, self.pointers), *(Edge(p.start, p.noun, "pointer") for p in self.pointers)]
 
     @cached_property
     def conversational(self) -> list[Edge]:
         """The spans of `dialogue.toml`, which mean something only where the conversation gives them a use."""
-        return self._spans_of(english().dialogue)
+        return _apart_from(self._spans_of(english().dialogue), [each for each in self.pointers if each.filter])
 
     def _spans_of(self, phrases: Phrases[tuple[str, str]]) -> list[Edge]:
         found = phrases.find([token.word for token in self.tokens])
@@ -131,6 +134,11 @@ class Sentence:
         return any(span.category in categories for span in self.spans)
 
 
+def _apart_from(spans: Iterable[Edge], pointers: Sequence[Pointer]) -> list[Edge]:
+    """The "this" of "this customer" must have no other reading, or it could be taken for a whole result."""
+    return [span for span in spans if not any(each.start <= span.start < each.noun for each in pointers)]
+
+
 def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     """The spans of general English and of the view's names, read as being about the scope's entity."""
     spans = [
@@ -143,6 +151,7 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     spans += sentence.conversational if scope.those else ()
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
+    spans += [span for pointer in sentence.pointers for span in pointer_spans(scope, pointer)]
     if not sentence.nouns:
         spans += [span._replace(category="whatever") for span in sentence.general if span.category == "which"]
     listed = {span.start for span in spans if span.category == "VALUE" and not span.value.attribute.route}
@@ -223,7 +232,7 @@ def stored_spans(sentence: Sentence, scope: Scope, found: Sequence[Found], unkno
         )
         for route in routes:
             attribute = Attribute(route, each.field, entity)
-            hops = _hops(route, "hop_name" if is_name else "hop_fact")
+            hops = hops_of(route, "hop_name" if is_name else "hop_fact")
             if has_namesake and route.count(".") == routes[0].count("."):
                 # Of a track and an artist with one name, the nearer is no likelier.
                 hops = hops[:1]
@@ -247,11 +256,6 @@ def _stored_filters(found: Found, path: str, words: str, *, is_subject: bool) ->
     return [(filter_, () if is_subject else ("many_names",))]
 
 
-def _hops(route: str, feature: str) -> Features:
-    """The cost of a route that the user has not spelled out."""
-    return (feature, *("second_step",) * (route.count(".") - 1)) if route else ()
-
-
 def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterator[Edge]:
     start, end, sense = mention.start, mention.end, mention.sense
     first, last = sentence.tokens[start], sentence.tokens[end - 1]
@@ -270,7 +274,7 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
             attribute = replace(attribute, together=entity.title_fields)
         # "Order date" names its own route.
         spelled_out = end - start > 1 and first.key == entity.noun() and route.count(".") == 1
-        features = (*fit, *(("route_in_name",) if spelled_out else _hops(route, "hop_field")))
+        features = (*fit, *(("route_in_name",) if spelled_out else hops_of(route, "hop_field")))
         label = name_words(attribute.field.label)
         if sense.value is None and sense.fit in ("head", "part") and not attribute.reference:
             stands_alone = label[-1] in english().roles["self_standing"] and sense.fit == "head"

@@ -229,6 +229,22 @@ class Those:
     proposed: Edit | None = None
 
 
+@dataclass(frozen=True)
+class Pointer:
+    """Words that point at records: "this customer", with its noun from `noun` on. With no filter, none is known."""
+
+    start: int
+    noun: int
+    end: int
+    entity: str
+    filter: Filter | None
+    is_one: bool
+    # An owner is "their". What lies onward, "this order's customer", is never the subject: that is the order's field.
+    role: Literal["noun", "owner", "onward"] = "noun"
+    # The record comes from the conversation, not from the focus.
+    is_recalled: bool = False
+
+
 def spelled(path: str) -> str:
     """A path as it stands in a formula."""
     return path if path.replace(".", "_").isidentifier() else f"`{path}`"

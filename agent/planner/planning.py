@@ -13,13 +13,13 @@ from agent.planner.completing import advance, begun
 from agent.planner.doubts import doubt_of, namesake
 from agent.planner.earlier import NO_RESULT, Earlier, is_change, is_continuation, points_back
 from agent.planner.lattice import Sentence
-from agent.planner.meanings import Edit, EitherDay, Those
+from agent.planner.meanings import Edit, EitherDay, Pointer, Those
 from agent.planner.proposals import check_allowed, proposals, with_likely_days
 from agent.planner.readings import Attempt, Reading, Search, ranked
 from agent.planner.replies import Outcome, Reply, Unfinished
 from agent.planner.revisions import on_lines, rows_of
 from agent.planner.scoring import MOST_CHOICES
-from records.errors import RefusedError
+from records.errors import RefusedError, quoted
 from records.query import Filter, Query
 from records.schema import Entity
 from records.view import View
@@ -44,6 +44,8 @@ def plan(sentence: Sentence, earlier: Earlier | str = NO_RESULT, referents: Iter
     try:
         if pointed := _pointed(sentence, referents):
             return _decide(sentence.view, pointed)
+        if unknown := next((each for each in sentence.pointers if each.filter is None), None):
+            return _without_record(sentence, unknown)
         if isinstance(earlier, Earlier):
             return _in_conversation(sentence, earlier)
         search = Search(sentence)
@@ -89,6 +91,17 @@ def _pointed(sentence: Sentence, referents: Iterable[Those]) -> Search | None:
             if search.readings and "pointed" in search.readings[0].features:
                 return search
     return None
+
+
+def _without_record(sentence: Sentence, pointer: Pointer) -> Outcome:
+    """No record is known for "this customer". The words may still be part of a value: "called Check this order"."""
+    search = Search(sentence)
+    is_object = any(span.category == "at" and span.end == pointer.start for span in sentence.general)
+    if search.readings and not (is_object and "free_text" in search.readings[0].features):
+        return _decide(sentence.view, search)
+    noun = sentence.view.entity(pointer.entity).noun(1 if pointer.is_one else 2)
+    how = "with its name or number" if pointer.is_one else "saying which, or list them first"
+    return Reply(f"Which {noun} do you mean by {quoted(sentence.words(pointer.start, pointer.end))}? Ask again {how}.")
 
 
 def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
@@ -200,7 +213,10 @@ def _choices(view: View, search: Search, earlier: Earlier | None = None) -> tupl
 
 def _ask_back(sentence: Sentence, search: Search) -> Reply:
     problem = diagnosis.diagnose(sentence, search.attempts)
-    again = Search(read(sentence.view, problem.corrected)) if problem.corrected else None
+    corrected = read(sentence.view, problem.corrected)
+    if len(corrected.tokens) == len(sentence.tokens):
+        corrected = replace(corrected, pointers=sentence.pointers)
+    again = Search(corrected) if problem.corrected else None
     if again and again.is_sure:
         return Reply(problem.suggestion, tuple(_choices(sentence.view, again)[0][:MOST_CHOICES]))
     return Reply(problem.text)

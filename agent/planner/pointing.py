@@ -35,7 +35,7 @@ def referents(view: View, messages: Sequence[Message]) -> Iterator[Those]:
             continue
         if "change_id" not in result:
             query = query_of(view, call, result)
-            if query and (those := _groups(view, query) if query.is_summary else _answer(view, query, result)):
+            if query and (those := records_of(view, query, result)):
                 yield those
             return
         tool = write_tool(view, call)
@@ -45,6 +45,10 @@ def referents(view: View, messages: Sequence[Message]) -> Iterator[Those]:
                 uuids = one_of("uuid", [each["uuid"] for each in result["items"]])
                 yield Those(name, uuids, is_one=result["total"] == 1)
         is_last = False
+
+
+def records_of(view: View, query: Query, result: Result) -> Those | None:
+    return _groups(view, query) if query.is_summary else _answer(view, query, result)
 
 
 def target_of(entity: Entity, call: ToolCall) -> Filter | None:

@@ -26,3 +26,8 @@ class Scorer:
 @cache
 def scorer() -> Scorer:
     return Scorer(**json.loads(Path(__file__).with_name("weights.json").read_text(encoding="utf-8")))
+
+
+def hops_of(route: str, feature: str) -> tuple[str, ...]:
+    """The cost of a route that the user has not spelled out."""
+    return (feature, *("second_step",) * (route.count(".") - 1)) if route else ()

@@ -24,7 +24,7 @@ def candidates(sentence: Sentence) -> Iterator[list[Entity]]:
     """Those that are named or whose figures are; then those that a field implies; then any, for a name alone."""
     view, mentions = sentence.view, sentence.mentions
     named = entities_named(mentions)
-    first = list(dict.fromkeys([*named, *_holders(sentence, named)]))
+    first = list(dict.fromkeys([*named, *(each.entity for each in sentence.pointers), *_holders(sentence, named)]))
     implied = [name for name in entities_implied(mentions) if name not in first]
     if not named:
         # "Total amount" must weigh every entity that has one.

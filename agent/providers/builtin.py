@@ -13,9 +13,9 @@ class BuiltinProvider:
 
     def reply(self, context: Context) -> Iterator[Part]:
         if isinstance(last := context.messages[-1], ToolMessage):
-            outcome = after_result(context.view, context.messages, may_call=not context.must_answer)
+            outcome = after_result(context.view, context.messages, context.focus, may_call=not context.must_answer)
         else:
-            outcome = respond(context.view, last.text, context.messages)
+            outcome = respond(context.view, last.text, context.messages, context.focus)
         if isinstance(outcome, ToolCall):
             yield outcome
         else:

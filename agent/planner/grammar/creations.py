@@ -92,6 +92,7 @@ def _money(scope: Scope, number: Number) -> list[Assignments | None]:
 
 
 @rules.rule("PHRASE", "for VALUE", settles="hop")
+@rules.rule("DETAIL", "for|to|on|topic POINTED", "field_named", settles="hop")
 def _for(scope: Scope, value: Value) -> list[Assignments | None]:
     holders = [scope.own(scope.entity.fields[each.field]) for each in scope.entity.references.values()]
     return [assigned(scope, each, value) for each in holders]

@@ -105,6 +105,7 @@ def _not_value(scope: Scope, value: Value) -> Predicate | None:
 
 @rules.rule("ADJECTIVE", "VALUE possessive")
 @rules.rule("PREDICATE", "concerning VALUE")
+@rules.rule("PREDICATE", "about POINTED")
 def _of_value(scope: Scope, value: Value) -> Predicate | None:
     return None if value.kind == "name" and not value.attribute.route else Predicate(value.filter)
 

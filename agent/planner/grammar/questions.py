@@ -61,6 +61,7 @@ def _fields_of(scope: Scope, attributes: Attributes, selection: Selection) -> Qu
 
 
 @rules.rule("REQUEST", "asking? RECORDS possessive FIELDS")
+@rules.rule("REQUEST", "asking? OWNED FIELDS")
 def _its_fields(scope: Scope, selection: Selection, attributes: Attributes) -> Query | None:
     return _fields_of(scope, attributes, selection)
 

@@ -1,4 +1,5 @@
-from contextlib import closing
+import shutil
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from agent.messages import ToolCall
 from agent.planner.planning import plan, read
 from app import Settings
-from tests.support.world import World
+from tests.support.world import Person, World
 
 
 def attributes(**types):
@@ -131,16 +132,37 @@ def open_firm(world):
     return SimpleNamespace(world=world, admin=admin, agent=agent, uuids=uuids)
 
 
+@pytest.fixture(scope="session")
+def founded(tmp_path_factory, migrated_home):
+    """Firms on SQLite begin as copies of this one, which is quicker than filling each."""
+    home = shutil.copytree(migrated_home, tmp_path_factory.mktemp("founded") / "home")
+    with closing(World(Settings(home))) as world:
+        return home, open_firm(world)
+
+
+@contextmanager
+def copy_of(founded, folder):
+    home, firm = founded
+    with closing(World(Settings(shutil.copytree(home, folder / "firm")))) as world:
+        admin, agent = (Person(world, each.user_id, each.tenant_id) for each in (firm.admin, firm.agent))
+        yield SimpleNamespace(world=world, admin=admin, agent=agent, uuids=firm.uuids)
+
+
 @pytest.fixture
-def firm(world):
-    return open_firm(world)
+def firm(tmp_path, database_url, founded):
+    if database_url:
+        with closing(World(Settings(tmp_path, database_url))) as world:
+            yield open_firm(world)
+    else:
+        with copy_of(founded, tmp_path) as copy:
+            yield copy
 
 
 @pytest.fixture(scope="session")
-def still(tmp_path_factory):
+def still(tmp_path_factory, founded):
     """The firm, for tests that only plan. Today is Wednesday 15 July 2026."""
-    with closing(World(Settings(tmp_path_factory.mktemp("firm")))) as world:
-        yield open_firm(world)
+    with copy_of(founded, tmp_path_factory.mktemp("still")) as copy:
+        yield copy
 
 
 @pytest.fixture

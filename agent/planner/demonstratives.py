@@ -1,0 +1,137 @@
+"""Finds the words that point at records, "this customer" or "their", and binds them to the records at hand."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from agent.lexicon.english import english
+from agent.lexicon.names import entities_named
+from agent.planner.at_hand import AtHand, described
+from agent.planner.chart import Edge
+from agent.planner.earlier import NO_RESULT, latest
+from agent.planner.lattice import Sentence
+from agent.planner.meanings import Pointer, Those
+from agent.planner.planning import MOST_TOKENS
+from agent.planner.pointing import referents
+from records.errors import RefusedError
+
+
+def with_pointers(sentence: Sentence, hand: AtHand) -> Sentence:
+    if len(sentence.tokens) > MOST_TOKENS:
+        return sentence
+    determiners = (span for span in sentence.conversational if span.category == "DEMONSTRATIVE")
+    pointers = tuple(each for span in determiners for each in _pointers(sentence, hand, span))
+    return replace(sentence, pointers=pointers) if pointers else sentence
+
+
+def _noun_at(sentence: Sentence, start: int) -> tuple[int, list[str]]:
+    """Where the longest noun that starts there ends, and the entities that it may name."""
+    nouns = [each for each in sentence.mentions if each.start == start and each.sense.field is None]
+    end = max((each.end for each in nouns), default=start)
+    return end, entities_named(each for each in nouns if each.end == end)
+
+
+def _pointers(sentence: Sentence, hand: AtHand, word: Edge) -> Iterator[Pointer]:
+    end, names = _noun_at(sentence, word.end)
+    distance, number = word.value.split()
+    if not names or _has_other_use(sentence, word, distance):
+        return
+    last = sentence.tokens[end - 1]
+    is_one = number == "one" or (number == "any" and last.key == last.word)
+    # "This customers orders" only lacks its apostrophe, where "that customers bought" points at nothing.
+    is_owner = is_one and last.key != last.word
+    if is_owner and distance == "far":
+        return
+    # After an answer, "those orders" is a follow-up, and so is "these orders" unless some are selected.
+    may_follow_up = number == "many" and latest(hand.view, hand.messages) != NO_RESULT
+    if may_follow_up and distance == "far":
+        return
+    for name in names:
+        sources = [hand.in_focus, *[hand.spoken_of] * is_one]
+        found = ((source, source(name)) for source in (reversed(sources) if distance == "far" else sources))
+        source, uuids = next(((source, each) for source, each in found if each is not None), (None, ()))
+        if len(uuids) == 1 or (uuids and not is_one):
+            pointer = Pointer(word.start, word.end, end, name, described(hand.view, name, uuids), len(uuids) == 1)
+            pointer = replace(pointer, is_recalled=source == hand.spoken_of)
+            yield from (pointer, *[replace(pointer, role="owner")] * is_owner)
+            yield from _onward(sentence, hand, word, end, name, uuids)
+            return
+    # "This table" may be the latest result, whatever the entities are called.
+    is_result = any(s.category == "those" and (s.start, s.end) == (word.start, end) for s in sentence.general)
+    if not (may_follow_up or is_result):
+        yield Pointer(word.start, word.end, end, names[0], None, is_one)
+
+
+def _has_other_use(sentence: Sentence, word: Edge, distance: str) -> bool:
+    """As in "this month", "orders that customer 5 placed", or a state that is called selected."""
+    if distance == "far" and word.start - 1 in sentence.nouns:
+        return True
+    is_date = any(span.category == "DATE" and span.start <= word.end - 1 < span.end for span in sentence.general)
+    return is_date or any(each.end == word.end and each.sense.fit == "exact" for each in sentence.mentions)
+
+
+def _onward(
+    sentence: Sentence, hand: AtHand, word: Edge, end: int, name: str, uuids: tuple[str, ...]
+) -> Iterator[Pointer]:
+    """ "Tickets for this order's customer"."""
+    if end < len(sentence.tokens) and english().is_a(sentence.tokens[end].word, "possessive"):
+        further, targets = _noun_at(sentence, end + 1)
+        for target in targets:
+            if target != name and (found := hand.reached(name, uuids, target)):
+                filter_ = described(hand.view, target, found)
+                yield Pointer(word.start, word.end, further, target, filter_, len(found) == 1, "onward")
+
+
+def things_to_change(sentence: Sentence, hand: AtHand) -> Iterator[Those]:
+    """The conversation comes first, but for "delete this", and for "set the priority to high" after a list."""
+    spoken, selected = referents(hand.view, hand.messages), hand.selected
+    if selected is None:
+        yield from spoken
+        return
+    before = list(spoken)
+    is_near = any(span.category == "DEMONSTRATIVE" and span.value.startswith("near") for span in _undated(sentence))
+    is_unsaid = not sentence.has("single", "several", "both", "ORDINAL", "row")
+    is_first = is_near or (is_unsaid and not any(each.is_one or each.total == 1 for each in before))
+    if hand.has_strayed and not is_near:
+        yield from before
+    else:
+        yield from (selected, *before) if is_first else (*before, selected)
+
+
+def _undated(sentence: Sentence) -> Iterator[Edge]:
+    dated = {span.start for span in sentence.general if span.category == "DATE"}
+    return (span for span in sentence.conversational if span.start not in dated)
+
+
+def with_pronoun(sentence: Sentence, hand: AtHand, *, has_rival: bool) -> Sentence | None:
+    """With its first pronoun standing for the record that was last shown alone, or else for those in focus.
+
+    `has_rival` says that the pronoun could be read, though in doubt, as the latest result.
+    """
+    pronouns = [span for span in _undated(sentence) if span.category == "PRONOUN"]
+    word = min(pronouns, key=lambda span: (span.start, -span.end), default=None)
+    if word is None or sentence.pointers:
+        return None
+    kind, number = word.value.split()
+    try:
+        those = next(referents(hand.view, hand.messages), None)
+    except RefusedError:
+        return None
+    if not (those and (those.is_one or those.total == 1)):
+        is_after_answer = latest(hand.view, hand.messages) != NO_RESULT
+        if is_after_answer and (kind == "bare" or (has_rival and number != "one")):
+            return None
+        if (those and hand.focus and those.entity == hand.focus.entity) or (hand.has_strayed and kind != "owner"):
+            return None
+        those = hand.selected
+    if those is None or those.total == 0:
+        return None
+    # In "customers and their orders", the message has a noun of its own for the pronoun.
+    before = entities_named(each for each in sentence.mentions if each.start < word.start)
+    if those.entity in before or (before and kind == "owner"):
+        return None
+    uuids = tuple(hand.view.distinct(those.entity, "uuid", those.filter, those.total or 1))
+    if not uuids or (number == "one" and uuids[1:]):
+        return None
+    filter_ = described(hand.view, those.entity, uuids)
+    pointer = Pointer(word.start, word.end, word.end, those.entity, filter_, len(uuids) == 1)
+    return replace(sentence, pointers=(replace(pointer, role="owner") if kind == "owner" else pointer,))
