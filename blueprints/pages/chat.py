@@ -71,9 +71,12 @@ class Decision(Turning):
 
 
 @blueprint.before_request
-def _require_sign_in() -> None:
-    """Before any form is read, so that a sign-in that has ended is what the user is told of."""
+def _prepare() -> None:
+    # Before any form is read, so that a sign-in that has ended is what the user is told of.
     identity.principal()
+    # In a trial, a card's buttons also work within the builder's form as it is now.
+    if request.blueprint in ("chat.result_actions", "chat.card_actions") and request.form.get("trial"):
+        posted_trial()
 
 
 @blueprint.get("/assistant")

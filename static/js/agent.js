@@ -70,10 +70,10 @@ document.addEventListener("submit", (event) => {
 });
 addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 
-// Each welcome, message and approval takes the form with it, so the trial is never behind.
+// Each welcome, message and button takes the form with it, so the trial is never behind. Stop must work whatever it holds.
 document.getElementById("chat").addEventListener("htmx:config:request", ({ target, detail }) => {
   const { method, body } = detail.ctx.request;
-  if (method !== "POST" || !target.matches("form, #chat-log")) return;
+  if (method !== "POST" || target.matches("#chat-stop")) return;
   for (const [name, value] of new FormData(form)) body.append(name, value);
   body.set("trial", "true");
 });

@@ -76,7 +76,7 @@ class Chat {
 
   // Draws the welcome again, unless the conversation has begun.
   async greetAgain() {
-    await this.#loaded;
+    await this.#settled();
     if (this.#state === "idle" && !this.#log.querySelector(".question")) this.#start("");
   }
 
@@ -91,6 +91,12 @@ class Chat {
 
   get #isTrial() {
     return this.#root.matches(".chat-trial");
+  }
+
+  // One load may be followed at once by another.
+  async #settled() {
+    let awaited;
+    while (awaited !== this.#loaded) await (awaited = this.#loaded);
   }
 
   #start(agent) {
@@ -120,7 +126,8 @@ class Chat {
     const fresh = request.response?.status === 200;
     const wasWatching = this.#state === "watching";
     const running = fresh && "running" in part("session").dataset;
-    if (fresh) this.#input.placeholder = "readOnly" in part("session").dataset ? this.#input.dataset.ifReadOnly : this.#usualPlaceholder;
+    const isReadOnly = part("session")?.matches("[data-read-only]");
+    this.#input.placeholder = isReadOnly ? this.#input.dataset.ifReadOnly : this.#usualPlaceholder;
     if (fresh) standIn(Boolean(this.#log.querySelector(".stand-in:not(:has(~ .question))")));
     part("progress").replaceChildren(...(running ? [copyOf("working")] : []));
     this.#enter(running ? "watching" : "idle");
@@ -132,7 +139,7 @@ class Chat {
     // Safari ends a composition before it reports the Enter that confirmed it, and marks that key 229.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
     event.preventDefault();
-    await this.#loaded;
+    await this.#settled();
     part("composer").requestSubmit();
   }
 

@@ -144,7 +144,12 @@ def test_a_trial_follows_the_form_and_is_found_nowhere_else(shop):
     assert "Choose at least one table" in unready
     assert not rows(trial.send("list tickets", **form))
     form |= {"table": ["ticket"], "access": "write"}
-    assert len(rows(trial.send("list tickets", **form))) == 3
+    listed = trial.send("list tickets", **form)
+    assert len(rows(listed)) == 3
+    button = form | {name: value(listed, name) for name in ("session_id", "turn", "result_id")} | {"kind": "bar"}
+    assert (
+        "Charts are turned off" in post(shop.admin, "/chat/results/chart", 403, **button | {"chart_enabled": None}).text
+    )
     assert "Needs your approval" in trial.send('delete the ticket "Door code"', **form)
     late = form | {"access": "read", "session_id": "trial", "gate_id": trial.gate_id, "approved": "true"}
     assert "had expired" in trial.client.post("/chat/decisions", data=late, headers=HTMX).text

@@ -12,7 +12,7 @@ from tests.support.agents import Agent, answer
 from tests.support.world import Person, World
 
 READINGS = {
-    "Total amount of invoices by month": "Sum of amount by month",
+    "Total amount of invoices by month": "Total amount by month of issue date",
     "Which unpaid invoices are overdue?": "Invoices where status is unpaid and due date is before today",
     "Top 5 customers by total order value": "Sum of total by customer, over all orders, sorted by sum of total (high",
     "How many customers are there in each segment?": "Number of customers by segment",
