@@ -176,7 +176,7 @@ def grants_within(scope: DataScope, whole: Shape) -> dict[str, Grant]:
             outside = [f for f in entity.fields.values() if kept is not None and f.name not in (*kept, "uuid")]
             operations = entity.operations & {"read"} if scope.read_only else entity.operations
             # The user could not leave such a field empty, so neither may what acts for them.
-            if any(field.required and field.default is None and not field.read_only for field in outside):
+            if any(field.must_be_given for field in outside):
                 operations -= {"create"}
             grants[name] = replace(grant, operations=operations, hidden=grant.hidden | {f.name for f in outside})
     return {name: grant for name, grant in grants.items() if grant.operations}

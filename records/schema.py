@@ -73,6 +73,11 @@ class Field:
         return self.scale if self.places is None else self.places
 
     @property
+    def must_be_given(self) -> bool:
+        """By whoever creates a record."""
+        return self.required and self.default is None and not self.read_only
+
+    @property
     def is_text(self) -> bool:
         return self.type in ("string", "text") and not self.is_list
 

@@ -87,7 +87,7 @@ def _brief(tool: Tool, shape: Shape, fields: list[Field]) -> Brief:
         case "get":
             return Brief(tool.name, f"Get one {noun}.", object_of({"uuid": TEXT}, ["uuid"]))
         case "create":
-            required = [field.name for field in writable if field.required and field.default is None]
+            required = [field.name for field in writable if field.must_be_given]
             properties = {field.name: _lean(typed(field)) for field in writable}
             return Brief(tool.name, f"Create one {noun}.{told}", object_of(properties, required))
         case "update":

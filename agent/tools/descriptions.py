@@ -58,7 +58,7 @@ def describe(operation: str, entity: Entity, shape: Shape) -> tuple[str, JsonSch
         case "get":
             return f"Get one {noun} by its uuid.", object_of({"uuid": _UUID}, ["uuid"])
         case "create":
-            required = [field.name for field in writable if field.required and field.default is None]
+            required = [field.name for field in writable if field.must_be_given]
             fields = {field.name: _parameter(entity, field) for field in writable}
             return f"Create one {noun}. It is saved at once.", object_of(fields, required)
         case "update":

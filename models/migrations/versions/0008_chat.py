@@ -1,0 +1,8 @@
+"""What the chat remembers of a user."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Single sign-on, and counts of failed attempts."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass
