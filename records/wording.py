@@ -9,7 +9,7 @@ from models import jsontext
 from records.change import Change, Receipt
 from records.errors import InvalidError
 from records.names import in_sentence, snake_case
-from records.schema import Entity, Field, Path
+from records.schema import Entity, Field, Path, Reference
 from records.values import EXACT, coerce_one, number
 from records.view import View
 
@@ -144,10 +144,12 @@ def path_label(path: Path) -> str:
 
 
 def named(view: View, path: Path, value: Any) -> str:
-    """A value, or the title of the record that it refers to."""
+    """A value, or the title of the record that it refers to or is the uuid of."""
     if value in (None, ""):
         return "empty"
     reference = path.entity.reference_in(path.field.name)
+    if path.field.name == "uuid" and "read" in path.entity.operations:
+        reference = Reference("", "", "uuid", path.entity.name, "uuid")
     if reference and (record := view.referred(reference, [value]).get(value)):
         return view.entity(reference.target).title(record)
     words = show(path.field, value, view.now)

@@ -6,6 +6,7 @@ from typing import Any
 
 from agent.messages import Choice, Message, ToolCall
 from agent.planner.completing import advance, begun, write_tool
+from agent.planner.earlier import asks_other_than
 from agent.planner.lattice import Sentence
 from agent.planner.meanings import Adjustment, Edit, Those
 from agent.planner.planning import contenders, narrowing
@@ -43,7 +44,8 @@ def amended(sentence: Sentence, call: ToolCall, messages: Sequence[Message], *, 
     readings = [
         each for each in contenders(sentence, "AMENDMENT", entity, those) if _is_meant(sentence, each, is_note=is_note)
     ]
-    readings = [each for each in readings if each.meaning != proposed]
+    is_other = asks_other_than(sentence, tool.operation)
+    readings = [each for each in readings if each.meaning != proposed and not (is_other and "narrows" in each.features)]
     if len(readings) == 1:
         if "narrows" in readings[0].features and isinstance(problem := narrowed(sentence, call), str):
             return Reply(f"{problem}.")
@@ -71,9 +73,11 @@ def _is_meant(sentence: Sentence, reading: Reading, *, is_note: bool) -> bool:
 def narrowed(sentence: Sentence, call: ToolCall) -> ToolCall | str | None:
     """The change to only some of its records, or why there is none. None where the note is no narrowing."""
     view, tool = sentence.view, write_tool(sentence.view, call)
-    narrower = narrowing(sentence, tool.entity) if tool and call.arguments.get("filters") else None
-    both = tool and narrower and all_of(target_of(tool.entity, call), narrower)
-    if not (tool and narrower and both):
+    if tool is None or not call.arguments.get("filters") or asks_other_than(sentence, tool.operation):
+        return None
+    narrower = narrowing(sentence, tool.entity)
+    both = narrower and all_of(target_of(tool.entity, call), narrower)
+    if not (narrower and both):
         return None
     if not view.run(Query(tool.entity.name, both, limit=0)).total:
         reading = describe_filter(view, tool.entity, narrower)

@@ -25,7 +25,7 @@ def answer(view: View, entity: Entity | None, call: ToolCall, result: Result) ->
     elif result.get("repeated"):
         words = "That is the change that you have just answered, so nothing more was done."
     elif "undone_change_id" in result:
-        words = _reversed(view, result)
+        words = f"{result['summary']}."
     elif result.get("success") and "query" in result:
         words = finding(view, result)
     elif not result.get("success") or entity is None:
@@ -39,12 +39,6 @@ def answer(view: View, entity: Entity | None, call: ToolCall, result: Result) ->
     if result.get("user_note"):
         words += " I have not acted on your note. If it asks for something, send it as a message."
     return words
-
-
-def _reversed(view: View, result: Result) -> str:
-    standing = view.standings([result["change_id"]]).get(result["change_id"])
-    is_redo = standing is not None and not standing.is_undo
-    return f"{result['summary'].replace('Undone', 'Redone', 1) if is_redo else result['summary']}."
 
 
 def _suggested(view: View, suggestion: Result) -> str:

@@ -10,13 +10,14 @@ from agent.focus import Focus
 from agent.lexicon import roles
 from agent.messages import Message, Result, ToolCall
 from agent.planner.completing import write_tool
-from agent.planner.filters import both, one_of, rerouted
+from agent.planner.filters import both, members, one_of, rerouted
 from agent.planner.meanings import Those
-from agent.planner.pointing import finished_calls, records_of, target_of
+from agent.planner.pointing import finished_calls, last_step, records_of, target_of
 from agent.planner.scope import Scope
 from agent.tools.shared import query_of
-from records.errors import RefusedError
-from records.query import Condition, Filter, Query, all_of, conditions_in, conjuncts
+from records.change import MAX_RECORDS
+from records.errors import LimitError, RefusedError
+from records.query import Condition, Filter, Other, Query, all_of, conditions_in, conjuncts
 from records.schema import Record
 from records.view import View
 
@@ -41,7 +42,7 @@ class AtHand:
     @property
     def has_strayed(self) -> bool:
         """Whether the last step was a change to other records, made or not, which "it" would sooner mean."""
-        call, _ = next(finished_calls(self.messages), (None, {}))
+        call, _ = last_step(self.messages)
         is_change = call is not None and write_tool(self.view, call) is not None
         return bool(call and is_change and self.focus and call.arguments.get("uuid") not in self.focus.uuids)
 
@@ -99,6 +100,23 @@ def _as_own(view: View, entity: str, route: str, test: Filter) -> Filter | None:
     if reference and isinstance(test, Condition) and test.path == reference.field:
         return Condition(reference.to, test.op, test.value)
     return None
+
+
+def matching(view: View, those: Those) -> Filter:
+    """A list's records, in a filter that keeps its meaning when it is put to the rows that refer to them."""
+    entity = view.entity(those.entity)
+    own = entity.fields.keys() - {"uuid"}
+    if any(each.path not in own or isinstance(each.value, Other | Query) for each in conditions_in(those.filter)):
+        uuids = view.distinct(those.entity, "uuid", those.filter, MAX_RECORDS + 1)
+        if len(uuids) > MAX_RECORDS:
+            raise LimitError(f"I can go on from at most {MAX_RECORDS:,} such records. Narrow the list first.")
+        return described(view, those.entity, tuple(uuids))
+    if those.filter and any(map(members, conjuncts(those.filter))):
+        return those.filter
+    # A row that refers to nothing, or to a record out of reach, would pass a test such as "not in Germany".
+    always = next((name for name in entity.title_fields if entity.fields[name].required), "uuid")
+    is_there = Condition(always, "exists", True)
+    return both(those.filter, is_there) or is_there
 
 
 def described(view: View, name: str, uuids: tuple[str, ...]) -> Filter:

@@ -63,11 +63,20 @@ def advance(view: View, unfinished: Unfinished) -> Outcome:
         return unfinished.call
     for name, value in arguments.items():
         if fault := _fault(view, tool.entity, tool.entity.fields[name], value):
-            rest = {other: each for other, each in arguments.items() if other != name}
-            return prefaced(fault, ask(view, Unfinished(ToolCall(tool.name, rest), (Gap(name),))))
+            return ask_again(view, unfinished.call, name, fault)
     if missing := _missing(view, tool.entity, arguments):
         return ask(view, replace(unfinished, gaps=(Gap(missing[0].name),)))
     return unfinished.call if arguments else ask(view, replace(unfinished, gaps=(Gap(),)))
+
+
+def ask_again(view: View, call: ToolCall, name: str, fault: str) -> Reply:
+    """For another value of one field of a create, keeping the rest."""
+    rest = {other: each for other, each in call.arguments.items() if other != name}
+    return prefaced(fault, ask(view, Unfinished(ToolCall(call.name, rest), (Gap(name),))))
+
+
+def clash(view: View, entity: Entity, name: str, value: Any) -> str:
+    return f"Another {entity.noun()} already has the {words_for(view, entity, name, value)}."
 
 
 def asked_among(view: View, tool: WriteTool, gap: Gap) -> tuple[Entity, Filter | None] | None:
@@ -160,5 +169,5 @@ def _fault(view: View, entity: Entity, field: Field, value: Any) -> str:
         return field.label + str(error).removeprefix(field.name)
     is_checked = field.unique and "read" in entity.operations
     if is_checked and view.distinct(entity.name, "uuid", Condition(field.name, "eq", value), 1):
-        return f"Another {entity.noun()} already has the {words_for(view, entity, field.name, value)}."
+        return clash(view, entity, field.name, value)
     return ""

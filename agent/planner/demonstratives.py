@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent.lexicon.english import english
 from agent.lexicon.names import entities_named
-from agent.planner.at_hand import AtHand, described
+from agent.planner.at_hand import AtHand, described, matching
 from agent.planner.chart import Edge
 from agent.planner.earlier import NO_RESULT, latest
 from agent.planner.lattice import Sentence
@@ -102,6 +102,38 @@ def _undated(sentence: Sentence) -> Iterator[Edge]:
     return (span for span in sentence.conversational if span.start not in dated)
 
 
+def with_list(sentence: Sentence, hand: AtHand) -> Sentence | None:
+    """With "their" or "these customers" standing for the latest list, in a message about records related to it."""
+    try:
+        those = next(referents(hand.view, hand.messages), None)
+    except RefusedError:
+        return None
+    if sentence.pointers or those is None or those.is_one or those.total in (0, 1):
+        return None
+    if set(entities_named(sentence.mentions)) <= {those.entity} and not sentence.has("TAKINGS", "bought", "sold"):
+        return None
+    for word in sorted(_undated(sentence), key=lambda span: (span.start, -span.end)):
+        if word.category not in ("PRONOUN", "DEMONSTRATIVE") or word.value.endswith("one"):
+            continue
+        end, names = _noun_at(sentence, word.end)
+        is_owner = word.value.startswith("owner")
+        if word.category == "DEMONSTRATIVE":
+            is_meant = those.entity in names and word.value.endswith("many")
+        else:
+            end, is_singular = word.end, sentence.tokens[word.start].word == "it"
+            is_meant = not (is_singular or _has_own_noun(sentence, word, those) or (names and not is_owner))
+        if is_meant:
+            pointer = Pointer(word.start, word.end, end, those.entity, matching(hand.view, those), is_one=False)
+            return replace(sentence, pointers=(replace(pointer, role="owner") if is_owner else pointer,))
+    return None
+
+
+def _has_own_noun(sentence: Sentence, pronoun: Edge, those: Those) -> bool:
+    """As in "customers and their orders"."""
+    before = entities_named(each for each in sentence.mentions if each.start < pronoun.start)
+    return those.entity in before or bool(before and pronoun.value.startswith("owner"))
+
+
 def with_pronoun(sentence: Sentence, hand: AtHand, *, has_rival: bool) -> Sentence | None:
     """With its first pronoun standing for the record that was last shown alone, or else for those in focus.
 
@@ -123,11 +155,7 @@ def with_pronoun(sentence: Sentence, hand: AtHand, *, has_rival: bool) -> Senten
         if (those and hand.focus and those.entity == hand.focus.entity) or (hand.has_strayed and kind != "owner"):
             return None
         those = hand.selected
-    if those is None or those.total == 0:
-        return None
-    # In "customers and their orders", the message has a noun of its own for the pronoun.
-    before = entities_named(each for each in sentence.mentions if each.start < word.start)
-    if those.entity in before or (before and kind == "owner"):
+    if those is None or those.total == 0 or _has_own_noun(sentence, word, those):
         return None
     uuids = tuple(hand.view.distinct(those.entity, "uuid", those.filter, those.total or 1))
     if not uuids or (number == "one" and uuids[1:]):

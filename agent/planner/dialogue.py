@@ -13,16 +13,17 @@ from agent.planner.answers import answer
 from agent.planner.at_hand import AtHand
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, tool_of, write_tool
-from agent.planner.demonstratives import things_to_change, with_pointers, with_pronoun
+from agent.planner.demonstratives import things_to_change, with_list, with_pointers, with_pronoun
 from agent.planner.diagnosis import ABILITIES
-from agent.planner.earlier import NO_RESULT, latest
+from agent.planner.earlier import NO_RESULT, is_change, latest
 from agent.planner.examples import example_questions
 from agent.planner.filling import answered
 from agent.planner.lattice import Sentence
 from agent.planner.planning import MOST_TOKENS, TOO_INVOLVED, plan, read
-from agent.planner.pointing import finished_calls, referents
+from agent.planner.pointing import finished_calls, last_step, referents
+from agent.planner.refusals import after_refusal
 from agent.planner.replies import Outcome, Reply, Unfinished, prefaced, remembered
-from agent.planner.undoing import Reversal, reversal, reverse
+from agent.planner.undoing import Reversal, means_card, reversal, reverse
 from agent.tools.toolbox import toolbox
 from agent.tools.undo import UNDO
 from records.errors import RefusedError, quoted
@@ -56,7 +57,7 @@ def _is_gated(view: View, call: ToolCall) -> bool:
 def _over_card(sentence: Sentence, messages: Sequence[Message]) -> Outcome | None:
     """The card is one that this message ended the wait of, or one that was rejected in the turn before."""
     starts = [at for at, each in enumerate(messages) if isinstance(each, UserMessage)]
-    call, result = next(finished_calls(messages[starts[-2] :] if starts[1:] else ()), (None, {}))
+    call, result = last_step(messages[starts[-2] :] if starts[1:] else ())
     if call is None or call.problem or not _is_gated(sentence.view, call):
         return None
     if result.get("skipped") and isinstance(messages[-2], ToolMessage):
@@ -66,10 +67,20 @@ def _over_card(sentence: Sentence, messages: Sequence[Message]) -> Outcome | Non
             again = f"Nothing was changed yet. {_HOW_TO_APPROVE} Here is the same change again."
             return Reply(again, call=replace(call, id=new_call_id()))
         if (asked := reversal(sentence)) and asked.way == "undo":
-            return Reply(f"{_DROPPED} It had not been approved, so there was nothing of it to undo.")
+            if means_card(sentence, asked, call, messages):
+                return Reply(f"{_DROPPED} It had not been approved, so there was nothing of it to undo.")
+            return prefaced("The change that was waiting is dropped.", reverse(sentence, asked, messages))
+        if _forbids(sentence):
+            return Reply(_DROPPED)
     elif not result.get("rejected"):
         return None
     return amended(_about_card(sentence, call), call, messages, is_note=False)
+
+
+def _forbids(sentence: Sentence) -> bool:
+    """ "Don't close ticket 7"."""
+    rest = (sentence.after("correcting") or sentence).after("prohibition")
+    return rest is not None and (is_change(rest) or rest.opens_with("create", "undo", "redo", "restore"))
 
 
 def _about_card(sentence: Sentence, call: ToolCall) -> Sentence:
@@ -86,8 +97,12 @@ def _after_question(sentence: Sentence, question: AssistantMessage, hand: AtHand
         gaps = unfinished.gaps[1:] if unfinished else ()
         return advance(view, Unfinished(call, gaps)) if write_tool(view, call) else call
     is_undo = reversal(sentence) == Reversal("undo")
-    if unfinished and (is_undo or sentence.is_only("refusal")):
+    is_refusal = sentence.is_only("refusal") or _forbids(sentence)
+    if unfinished and (is_undo or is_refusal):
         tool = tool_of(view, unfinished)
+        if tool.operation == "create" and _forbids(sentence) and not sentence.has("create"):
+            # "Do not close my account" may be the value that was asked for.
+            return answered(sentence, unfinished, lambda: _afresh(sentence, hand))
         if sentence.is_only("denial") and len(choices) == 1 and tool.operation == "create":
             # It turns down the value that was offered, not the new record.
             return advance(view, replace(unfinished, gaps=unfinished.gaps[1:]))
@@ -96,7 +111,7 @@ def _after_question(sentence: Sentence, question: AssistantMessage, hand: AtHand
         return answered(sentence, unfinished, lambda: _afresh(sentence, hand))
     if choices and (_bare(sentence.text).isdigit() or sentence.is_only("assent")):
         return Reply("Pick one of these by its number, or ask something else.", choices)
-    if choices and (sentence.is_only("refusal") or (is_undo and any(write_tool(view, c.call) for c in choices))):
+    if choices and (is_refusal or (is_undo and any(write_tool(view, c.call) for c in choices))):
         return Reply("Nothing was done. Try asking in other words.")
     return None
 
@@ -138,6 +153,8 @@ def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
         return Reply("Ask whenever you need something else.")
     if sentence.is_only("assent") or sentence.is_only("refusal"):
         return _with_nothing_waiting(sentence, messages)
+    if _forbids(sentence):
+        return Reply(f"Nothing was changed.{_how_to_undo(messages)}")
     asked = reversal(sentence)
     undoing = reverse(sentence, asked, messages) if asked else None
     if undoing and asked and (isinstance(undoing, ToolCall) or not asked.rest):
@@ -153,6 +170,10 @@ def _planned(sentence: Sentence, hand: AtHand) -> Outcome:
     outcome = plan(sentence, earlier, things_to_change(sentence, hand))
     if isinstance(outcome, ToolCall) or outcome.unfinished or len(sentence.tokens) > MOST_TOKENS:
         return outcome
+    if (listed := with_list(sentence, hand)) and not outcome.choices:
+        other = plan(listed)
+        if isinstance(other, ToolCall) or other.unfinished or other.choices:
+            return other
     if not (bound := with_pronoun(sentence, hand, has_rival=bool(outcome.choices))):
         return outcome
     other = plan(bound)
@@ -163,13 +184,19 @@ def _planned(sentence: Sentence, hand: AtHand) -> Outcome:
 
 def _with_nothing_waiting(sentence: Sentence, messages: Sequence[Message]) -> Outcome:
     """Just after an answer, "cancel it" or "approve it" may be about the record that it showed."""
-    _, result = next(finished_calls(messages), (None, {}))
+    _, result = last_step(messages)
     if result.get("success") and "change_id" not in result and sentence.has("single"):
         outcome = plan(sentence, referents=referents(sentence.view, messages))
         if isinstance(outcome, ToolCall) and _is_gated(sentence.view, outcome):
             return outcome
-    hint = ' To take the last change back, say "undo".' * ("change_id" in result and sentence.is_only("refusal"))
+    hint = _how_to_undo(messages) * sentence.is_only("refusal")
     return Reply(f"No change is waiting for approval, so nothing was done.{hint}")
+
+
+def _how_to_undo(messages: Sequence[Message]) -> str:
+    """Nothing unless the last step wrote."""
+    _, result = last_step(messages)
+    return ' To take the last change back, say "undo".' * ("change_id" in result)
 
 
 def after_result(view: View, messages: Sequence[Message], focus: Focus | None = None, *, may_call: bool) -> Outcome:
@@ -192,7 +219,7 @@ def after_result(view: View, messages: Sequence[Message], focus: Focus | None = 
             outcome = Reply("Do you want to see it as amended?", (Choice("Show the amended change", outcome),))
         if outcome:
             return outcome if isinstance(outcome, ToolCall) else prefaced("Nothing was changed.", outcome)
-    return Reply(answer(view, tool.entity if tool else None, call, result))
+    return after_refusal(view, call, result) or Reply(answer(view, tool.entity if tool else None, call, result))
 
 
 def _after_reason(note: Sentence, call: ToolCall, messages: Sequence[Message], *, may_call: bool) -> Reply | None:

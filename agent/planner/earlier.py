@@ -86,6 +86,13 @@ def is_change(sentence: Sentence) -> bool:
     return any(sentence.may_command(span.start) for span in verbs) or sentence.opens_with_command
 
 
+def asks_other_than(sentence: Sentence, operation: str) -> bool:
+    """Whether the verb that may lead words for which records ("only delete the old ones") is of another operation."""
+    leading = {(span.start, span.end) for span in sentence.general if span.category == "do"}
+    verbs = {span.category for span in sentence.general if (span.start, span.end) in leading}
+    return ("delete" in verbs and operation != "delete") or ("set" in verbs and operation != "update")
+
+
 def is_continuation(sentence: Sentence) -> bool:
     """Whether it opens as only a follow-up does, or has a pronoun before any noun that it could stand for."""
     keyed = {span.start for span in sentence.general if span.category == "by"}

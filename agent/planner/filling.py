@@ -10,7 +10,7 @@ from agent.lexicon.english import english
 from agent.messages import Arguments, Choice, ToolCall
 from agent.planner.completing import advance, ask, asked_among, offer, tool_of, write_tool
 from agent.planner.doubts import doubt_of, namesake
-from agent.planner.earlier import is_change, is_continuation
+from agent.planner.earlier import asks_other_than, is_change, is_continuation
 from agent.planner.filters import any_of, both, one_of
 from agent.planner.grammar.changes import assigned
 from agent.planner.lattice import Sentence
@@ -33,7 +33,7 @@ from records.wording import label_of
 _REQUESTS = ("show", "count", "which", "how_much", "when", "create", "export", "draw", "undo", "redo", "restore")
 _REMARKS = (
     "hesitation", "refusal", "stating", "speaker", "is", "help",
-    "FUNCTION", "TAKINGS", "not", "SUPERLATIVE", "BEYOND",
+    "FUNCTION", "TAKINGS", "not", "prohibition", "SUPERLATIVE", "BEYOND",
 )  # fmt: skip
 _CHATTER = ("hesitation", "help", "greeting", "gratitude", "assent")
 _KINDS = {
@@ -56,7 +56,7 @@ def answered(sentence: Sentence, unfinished: Unfinished, afresh: Callable[[], Ou
     if field and field.is_text and not (among or field.values):
         return _text(sentence, unfinished, field, afresh)
     if among:
-        outcome = _record(sentence, unfinished, *among)
+        outcome = None if _is_own_request(sentence, tool, afresh) else _record(sentence, unfinished, *among)
     else:
         options = _with_details(sentence, tool.entity, field)
         outcome = _taken(sentence, unfinished, options) if options else None
@@ -84,6 +84,13 @@ def _left(view: View, unfinished: Unfinished, other: Outcome) -> Outcome:
 
 def _opens_as_request(sentence: Sentence) -> bool:
     return is_change(sentence) or sentence.opens_with(*_REQUESTS)
+
+
+def _is_own_request(sentence: Sentence, tool: WriteTool, afresh: Callable[[], Outcome]) -> bool:
+    """ "Update Acme" may say which record to update, but "delete Acme" and "update Acme city Bern" do not."""
+    if asks_other_than(sentence, tool.operation) and (is_change(sentence) or sentence.has("only")):
+        return True
+    return sentence.opens_with("do") and is_change(sentence) and isinstance(afresh(), ToolCall)
 
 
 def _record(sentence: Sentence, unfinished: Unfinished, entity: Entity, among: Filter | None) -> Outcome | None:

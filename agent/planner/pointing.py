@@ -25,6 +25,10 @@ def finished_calls(messages: Sequence[Message]) -> Iterator[tuple[ToolCall, Resu
     return ((calls[each.call_id], each.result) for each in reversed(messages) if isinstance(each, ToolMessage))
 
 
+def last_step(messages: Sequence[Message]) -> tuple[ToolCall | None, Result]:
+    return next(finished_calls(messages), (None, {}))
+
+
 def referents(view: View, messages: Sequence[Message]) -> Iterator[Those]:
     """What the last step wrote, if it wrote; then the latest answer, if that is of records."""
     is_last = True

@@ -30,6 +30,7 @@ from agent.planner.grammar import (
     rankings,
     related,
     sets,
+    transitions,
     verbs,
 )
 
@@ -48,6 +49,7 @@ GRAMMAR = Grammar(
     follow_ups.rules,
     outputs.rules,
     changes.rules,
+    transitions.rules,
     adjustments.rules,
     creations.rules,
     pointers.rules,

@@ -10,6 +10,7 @@ from agent.messages import AssistantMessage, UserMessage
 from agent.planner.dialogue import respond
 from agent.planner.replies import Gap, Reply, Unfinished, memo
 from records.query import Query
+from records.wording import named
 from tests.agent.planner.conftest import NAME, attributes
 
 BOOKING = {
@@ -86,6 +87,38 @@ def test_an_undo_finds_the_change_that_is_meant(firm, words, operation, title):
     assert (change.operation, [each.title for each in change.records]) == (operation, [title])
 
 
+@pytest.mark.parametrize(
+    ("steps", "title"),
+    [
+        ('close ticket 7 | ! | rename ticket 8 to "Tray 7" | ! | undo ticket 7', "Printer jam"),
+        ('close ticket 7 | ! | rename ticket 8 to "Tray 7" | ! | undo 7', "Printer jam"),
+        ("close ticket 7 | ! | delete ticket 8 | undo ticket 7", "Printer jam"),
+        ("close ticket 7 | ! | close ticket 8 | ! | undo | undo ticket 7", "Printer jam"),
+        ("close ticket 7 | ! | close ticket 8 | ! | undo the last ticket change", "Lost badge"),
+    ],
+)
+def test_a_named_undo_is_of_that_record(firm, steps, title):
+    change = card(firm.admin, steps)
+    assert change.undoes
+    assert shown(change) == ("update", {title: {"status": "open"}})
+
+
+def test_a_value_held_out_of_reach_is_asked_for_again(firm):
+    question = talk(firm.agent, 'add a ticket called "Lift" with number 9')
+    assert question["response"] == "Another ticket already has the number 9. What is the new ticket's number?"
+    talk(firm.agent, "10", question)
+    assert column(firm.agent, "ticket", "number") == [7, 8, 10]
+
+
+def test_a_uuid_reads_as_its_record_only_within_reach(still):
+    uuid = still.uuids["tools"]
+    for person, words in ((still.admin, "Zürich Tools AG"), (still.agent, uuid)):
+        view = person.view
+        assert named(view, view.path("customer", "uuid"), uuid) == words
+        assert named(view, view.path("ticket", "customer.uuid"), uuid) == words
+        assert named(view, view.path("customer", "uuid"), "no such") == "no such"
+
+
 def test_redo_goes_forward_in_the_order_of_the_changes(firm):
     reply = talk(firm.admin, "close ticket 7 | ! | close ticket 8 | ! | undo | ! | undo | ! | redo | !")
     assert reply["response"] == 'Redone: updated ticket "Printer jam".'
@@ -118,7 +151,18 @@ def test_a_refused_undo_says_why(firm):
         ("undo", "nothing to undo"),
         ("redo", "nothing to redo"),
         ("close ticket 7 | ! | close ticket 8 | undo", "That change is dropped"),
-        ("close ticket 7 | ! | close ticket 8 | undo the change to ticket 7", "That change is dropped"),
+        ("close ticket 7 | ! | close ticket 8 | undo ticket 8", "nothing of it to undo"),
+        ("delete ticket 7 | ! | delete ticket 8 | undo the delete", "nothing of it to undo"),
+        ('rename ticket 8 to "Tray 7" | ! | undo ticket 7', "I can't tell which recent change"),
+        ('rename ticket 8 to "Printer ink" | ! | close ticket 7 | ! | undo printer', "Which change do you mean?"),
+        ("close all tickets | ! | close tickets 7 and 8", 'The 2 tickets already have status "closed"'),
+        ("make ticket 7 high priority", 'The ticket "Printer jam" already has priority "high"'),
+        ("Don't close ticket 7", "Nothing was changed."),
+        ("no, please do not add a ticket", "Nothing was changed."),
+        ("close ticket 7 | don't close ticket 7", "That change is dropped"),
+        ("close ticket 7 | ! | don't close ticket 7", 'say "undo"'),
+        ("add a ticket | don't create it", "nothing was created"),
+        ("change ticket 8 from closed to in progress", "There is no ticket where number is 8 and status is closed"),
         ("close ticket 7 | ! | undo the change to ticket 8", "I can't tell which recent change"),
         ("close ticket 7 | ! | undo and close ticket 8", "I can't tell which recent change"),
         ("close all tickets | ! | undo the change to ticket 8", "can only be undone as a whole"),
@@ -201,6 +245,7 @@ def test_several_missing_fields_are_asked_for_in_turn(firm):
         ("Acme Corp", "the new ticket's subject?"),
         ("on second thought, don't", "the new ticket's subject?"),
         ("stock of Blorp", "the new ticket's subject?"),
+        ("Do not close my account", "the new ticket's subject?"),
         ("thanks", "the new ticket's subject?"),
         ("Lost badge", "already exists"),
         ("Lift stuck and high", "Which do you mean?"),
@@ -248,6 +293,14 @@ def tickets(values, *places):
         ("Unassign ticket 7", tickets({"assignee": None}, 0)),
         ("deactivate zurich | the one in Bern", ("update", {"Zurich Toys": {"active": False}})),
         ("deactivate zurich | the second one", ("update", {"Zurich Toys": {"active": False}})),
+        ("deactivate zurich | update Zurich Toys", ("update", {"Zurich Toys": {"active": False}})),
+        ("deactivate zurich | delete customer Zurich Toys", ("delete", {"Zurich Toys": {}})),
+        ("deactivate zurich | update Zurich Toys segment hotel", ("update", {"Zurich Toys": {"segment": "hotel"}})),
+        ("close all tickets | ~delete ticket 9", ("delete", {"Door code": {}})),
+        ("change status from open to closed for high priority tickets", tickets(CLOSED, 0)),
+        ("change the priority of tickets from high to normal", tickets({"priority": "normal"}, 0)),
+        ("move all tickets from normal to high", tickets({"priority": "high"}, 1, 2)),
+        ("change the stock of Chai from 39 to 5", ("update", {"Chai": {"UnitsInStock": 5}})),
         ("delete an order | over 50 | 57", ("delete", {"57": {}})),
         ("tickets | close them", tickets(CLOSED, 0, 1, 2)),
         ("tickets | close the high priority ones", tickets(CLOSED, 0)),
@@ -285,12 +338,17 @@ def test_the_card_shows_what_the_dialogue_asks_for(admin, steps, expected):
         ("products | bump those up by 50 cents", "18.50"),
         ("cut all prices by 20% | ~too much, do 10%", "16.20"),
         ("raise the price of Chai by 1 | no, 2", "20.00"),
-        ("raise all prices by 5% | ~6% | ~7% | ~8% | ~9% | ~10% | 1", "19.80"),
+        ("raise all prices by 5% | ~6% | ~7% | ~8% | ~9% | ~10%", "19.80"),
     ],
 )
 def test_a_relative_change_comes_to_the_right_price(firm, steps, price):
     talk(firm.admin, f"{steps} | !")
     assert str(column(firm.admin, "product", "UnitPrice")[0]) == price
+
+
+def test_a_note_with_another_verb_does_not_narrow(still):
+    reply = talk(still.admin, "close all tickets | only delete ticket 9")
+    assert "closed" not in str(reply.get("confirmation"))
 
 
 def test_those_are_all_of_a_paged_list(firm):

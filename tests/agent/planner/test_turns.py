@@ -103,4 +103,4 @@ def test_ignored_fields_and_failures_are_reported(firm):
         'Created ticket "Lift". Status: open. Priority: normal. Assignee: agent@example.com. '
         "You cannot set refund, so it was left out."
     )
-    assert "nothing to update" in firm.admin.chat("reopen ticket 7")["response"]
+    assert 'already has status "open"' in firm.admin.chat("reopen ticket 7")["response"]
