@@ -36,7 +36,10 @@ def resolve(session: Session, writer: Writer, turn: Turn, gate: Gate, answer: An
         turn.answer(session, call, result)
         return [GateAnswered(settle(session, gate, status, applied), taken=True), ToolFinished(call, result)]
 
-    turn.state = replace(turn.state, request="\n".join(filter(None, (turn.state.request, answer.note))))
+    if answer.note:
+        # It takes a round of calls to follow a note.
+        rounds = max(turn.state.max_iterations, turn.state.iterations + 1)
+        turn.state = replace(turn.state, request=f"{turn.state.request}\n{answer.note}", max_iterations=rounds)
     tool, pending = tool_in(gate.session_id, writer.shape, gate.call.name), turn.pending_calls[0]
     failed = tool.failed if tool else failure
     if not answer.approved:

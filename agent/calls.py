@@ -86,9 +86,9 @@ def finish(turn: Turn, call: ToolCall, result: Result) -> ToolFinished:
 def _write(
     session: Session, writer: Writer, turn: Turn, tool: WriteTool | UndoTool, call: ToolCall
 ) -> ToolFinished | Paused:
-    if not tool.is_gated and (reason := held_back(turn.own_messages, call)):
-        return _finished(session, turn, call, tool.failed(reason) | {"repeated": True})
     if not (tool.is_gated and turn.state.gated):
+        if reason := held_back(turn.own_messages, call):
+            return _finished(session, turn, call, tool.failed(reason) | {"repeated": True})
         return _finished(session, turn, call, write_at_once(tool, writer, call.arguments, turn.origin))
     try:
         change = tool.change(writer, call.arguments)

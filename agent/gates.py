@@ -10,6 +10,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from agent.conversations import WITHHELD, own_conversation
+from agent.custom.settings import Tier
 from agent.messages import ToolCall
 from models import jsontext
 from models.conversations import StoredGate
@@ -38,6 +39,8 @@ class TurnState:
     request: str = ""
     # Where a custom agent answers: the message whose credits the turn adds to.
     meter: str = ""
+    # And the tier that it is charged at, which holds even if the agent's is changed while a gate waits.
+    tier: Tier = "Fast"
 
 
 @dataclass(frozen=True)

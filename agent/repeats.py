@@ -27,15 +27,22 @@ def already_answered(gates: Iterable[Gate], messages: Sequence[Message], change:
 
 
 def held_back(messages: Sequence[Message], call: ToolCall) -> str:
-    """Why a create, which no gate would stop, is not to be made, if it is not. `messages` are the turn's own."""
+    """Why a write that no gate would stop is not to be made, if it is not. `messages` are the turn's own."""
     latest = max(at for at, each in enumerate(messages) if isinstance(each, AssistantMessage))
     results = {each.call_id: each.result for each in messages if isinstance(each, ToolMessage)}
     if any("user_note" in results.get(c.id, {}) and results[c.id].get("rejected") for c in _calls(messages[latest:])):
         return "This did not run, because the user rejected the change before it. Follow their note."
     for earlier in _calls(messages[:latest]):
-        if (earlier.name, earlier.arguments) == (call.name, call.arguments) and "change_id" in results[earlier.id]:
-            return "This very record has just been created. For another one like it, the user has to ask again."
+        result = results[earlier.id]
+        # Setting a value twice does no harm.
+        adds_up = result.get("operation") == "create" or any(isinstance(v, dict) for v in call.arguments.values())
+        if "change_id" in result and adds_up and _given(earlier) == _given(call):
+            return "This very change has just been saved. For another one like it, the user has to ask again."
     return ""
+
+
+def _given(call: ToolCall) -> tuple[str, Arguments]:
+    return call.name, {name: value for name, value in call.arguments.items() if value not in (None, "")}
 
 
 def _calls(messages: Sequence[Message]) -> list[ToolCall]:

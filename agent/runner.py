@@ -34,10 +34,11 @@ from agent.failures import explain
 from agent.focus import checked_context, focus_of
 from agent.gates import TurnState
 from agent.listening import listen
-from agent.messages import AssistantMessage, Choice, Result, ToolCall, UserMessage
-from agent.providers.base import Context, Part, Provider, ProviderError, Reasoning, Text, Usage
+from agent.messages import AssistantMessage, Choice, Message, Result, ToolCall, UserMessage
+from agent.providers.base import TOO_MANY_STEPS, Context, Part, Provider, ProviderError, Reasoning, Text, Usage
 from agent.questions import LONGEST_MESSAGE, Question, conversation_for
 from agent.receipts import tally, with_undos
+from agent.tools.loading import LOAD
 from agent.tools.shared import SHARED
 from agent.tools.toolbox import toolbox
 from agent.turn import Turn
@@ -141,7 +142,7 @@ class Runner:
                 raise ConflictError("Another turn has just begun this conversation.") from error
             if agent:
                 metered = credits.open_meter(session, agent, principal.user_id, turn.session_id, turn.state.number, now)
-                turn.state = replace(turn.state, meter=metered.id)
+                turn.state = replace(turn.state, meter=metered.id, tier=agent.settings.model)
             renewed = turn.propose_again(session, question.again) if question.again else None
             # Last, since it holds the domain's count until the transaction ends.
             charge(session, principal, now)
@@ -160,7 +161,9 @@ class Runner:
             message = explain(error, correlation_id)
             model_failed = isinstance(error, ProviderError) and turn.state.provider != PLANNER
             if saved := tally(turn.own_messages).saved:
-                message = f"Your change was saved, but the reply failed. {message}"
+                # A model's failure would advise asking again, and so writing again.
+                cause = "There is no need to ask for that change again." if model_failed else message
+                message = f"Your change was saved, but the reply failed. {cause}"
             if isinstance(error, DatabaseUnavailableError):
                 # Storing the failure would mean the same wait again.
                 turn.holds_lease = False
@@ -186,7 +189,13 @@ class Runner:
             yield Thinking(turn.state.iterations)
             if not (yield from self._hear(turn, parts, must_answer=must_answer)):
                 break
+            if turn.state.provider != PLANNER and owed_proposals(turn.own_messages) and not _assembled(parts).calls:
+                parts.append(aside := Text("\n\nYour note was not applied. The same change waits again."))
+                yield aside
             reply = _completed(_assembled(parts), turn, must_answer=must_answer)
+            if _only_loads(reply) and not any(map(_only_loads, turn.own_messages)):
+                # A caller who sets the rounds knows nothing of tools that have to be loaded first.
+                turn.state = replace(turn.state, max_iterations=turn.state.max_iterations + 1)
             with turn.writing() as session:
                 turn.add(session, reply)
                 if not reply.calls:
@@ -203,7 +212,10 @@ class Runner:
     def _hear(self, turn: Turn, parts: list[Part], *, must_answer: bool) -> Generator[Event, None, bool]:
         """Collects one reply in `parts`. False if the turn was stopped first."""
         provider = self.providers.get(turn.state.provider) or self.providers[self.default_provider]
-        view, agent = turn.view, turn.agent.settings if turn.agent else None
+        view, agent = (
+            turn.view,
+            turn.agent.settings.model_copy(update={"model": turn.state.tier}) if turn.agent else None,
+        )
         asked = next(message for message in turn.own_messages if isinstance(message, UserMessage))
         focus, messages = focus_of(view, asked.context), with_undos(turn.messages, view)
         context = Context(messages, toolbox(view.shape), view, must_answer, agent=agent, focus=focus)
@@ -251,16 +263,16 @@ def _assembled(parts: list[Part]) -> AssistantMessage:
     )
 
 
+def _only_loads(message: Message) -> bool:
+    return isinstance(message, AssistantMessage) and {call.name for call in message.calls} == {LOAD}
+
+
 def _completed(reply: AssistantMessage, turn: Turn, *, must_answer: bool) -> AssistantMessage:
     calls = () if must_answer else reply.calls
     # A change that was sent back with a note returns as a fresh gate, whether or not the provider proposes it.
     calls = calls or tuple(owed_proposals(turn.own_messages))
     if not (calls or reply.choices or reply.text.strip()):
-        raise ProviderError(
-            "This took more steps than one turn allows. Ask for a part of it at a time."
-            if must_answer
-            else "The model gave an empty reply. Ask again."
-        )
+        raise ProviderError(TOO_MANY_STEPS if must_answer else "The model gave an empty reply. Ask again.")
     return replace(reply, calls=calls)
 
 
@@ -274,6 +286,8 @@ def _break_off(turn: Turn, parts: list[Part], *, error: str = "", model_failed: 
             turn.close_calls(session)
             turn.add(session, replace(said, error=error, stopped=not error, model_failed=model_failed))
             turn.release(session)
-    except (ConflictError, DatabaseUnavailableError, DBAPIError):
+    except ConflictError:
+        turn.abandon(said)
+    except (DatabaseUnavailableError, DBAPIError):
         log.warning("Could not close a turn of session %s; its lease will lapse.", turn.session_id)
         turn.holds_lease = False

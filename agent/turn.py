@@ -1,7 +1,7 @@
 """A running turn's hold on its conversation: the lease, and the messages so far."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -28,6 +28,7 @@ from agent.messages import (
 from agent.tools.tool import failure
 from models.base import new_uuid
 from models.conversations import Conversation
+from models.database import DatabaseUnavailableError
 from records.change import Change, Origin
 from records.errors import ConflictError
 from records.gateway import Records
@@ -136,8 +137,18 @@ class Turn:
     def add(self, session: Session, message: Message) -> None:
         now = self._records.clock()
         self._entries.append(conversations.store_message(session, self.session_id, self.state.number, message, now))
-        if self.state.meter and isinstance(message, AssistantMessage) and message.input_tokens + message.output_tokens:
-            credits.add_tokens(session, self.state.meter, message.input_tokens, message.output_tokens)
+        if isinstance(message, AssistantMessage):
+            self._meter(session, message)
+
+    def abandon(self, said: AssistantMessage) -> None:
+        """For a turn whose conversation has gone, or gone on without it. What the model said still has its cost."""
+        self.holds_lease = False
+        with suppress(DatabaseUnavailableError), self._records.database.write() as session:
+            self._meter(session, said)
+
+    def _meter(self, session: Session, said: AssistantMessage) -> None:
+        if self.state.meter and said.input_tokens + said.output_tokens:
+            credits.add_tokens(session, self.state.meter, said.input_tokens, said.output_tokens)
 
     def answer(self, session: Session, call: ToolCall, result: Result) -> None:
         self.add(session, ToolMessage(call.id, call.name, result))

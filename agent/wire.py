@@ -35,12 +35,20 @@ _TOO_LATE = {
 class Stream:
     correlation_id: str
     usage: list[Usage] = field(default_factory=list)
+    # What the next text needs before it, so that the pieces add up to the reply's `response`.
+    gap: str = ""
+    has_spoken: bool = False
 
     def json(self, event: Event) -> Json | None:
         """None for an event that a stream does not carry. Only `content` has a top-level text."""
         match event:
             case Usage():
                 self.usage.append(event)
+            case Thinking():
+                self.gap = "\n\n" * self.has_spoken
+            case Text():
+                text, self.gap, self.has_spoken = self.gap + event.text, "", True
+                return {"type": "content", "text": text}
             case Failed():
                 return {"type": "error", "message": event.message, "correlation_id": self.correlation_id}
             case Done():
@@ -55,8 +63,6 @@ def _event_json(event: Event) -> Json | None:
             return {"type": "turn_start", "session_id": event.session_id, "turn_number": event.turn_number}
         case Thinking():
             return {"type": "thinking", "message": "Thinking…", "iteration": event.iteration}
-        case Text():
-            return {"type": "content", "text": event.text}
         case ToolCalled(call):
             return {"type": "tool_call", "tool_call_id": call.id, "name": call.name, "arguments": call.arguments}
         case ToolFinished(call, result):
@@ -90,6 +96,7 @@ class Reply:
     choices: tuple[Choice, ...] = ()
     gate: Gate | None = None
     error: str | None = None
+    stopped: bool = False
 
     @classmethod
     def of(cls, events: Iterable[Event]) -> "Reply":
@@ -105,7 +112,9 @@ class Reply:
             paragraphs.append("\n".join(f"{each['number']}. {each['label']}" for each in _choices(self.choices)))
         if self.gate:
             paragraphs.append(f"{self.gate.prompt} It waits for your approval, as {self.gate.id}.")
-        return "\n\n".join(filter(None, [*paragraphs, self.error, _TOO_LATE.get(self.status)]))
+        return "\n\n".join(
+            filter(None, [*paragraphs, "Stopped." * self.stopped, self.error, _TOO_LATE.get(self.status)])
+        )
 
     def body(self, correlation_id: str) -> Json:
         calls = [
@@ -123,6 +132,7 @@ class Reply:
             "choices": _choices(self.choices) or None,
             "confirmation": self.gate and confirmation_json(self.gate),
             "error": self.error,
+            "stopped": self.stopped,
             "correlation_id": correlation_id,
         }
 
@@ -158,6 +168,8 @@ class Reply:
                 self.gate, self.status = event.gate, "waiting_confirmation"
             case Failed():
                 self.error = event.message
+            case Done():
+                self.stopped = event.stopped
 
 
 def _usage(usage: Sequence[Usage]) -> Json:

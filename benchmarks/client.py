@@ -37,7 +37,7 @@ class Client:
         response = self._connection.getresponse()
         text = response.read().decode()
         self._used_at = time.monotonic()
-        assert response.status == 200, f"{path}: {response.status} {text[:300]}"
+        assert response.status < 300, f"{path}: {response.status} {text[:300]}"
         return text
 
 

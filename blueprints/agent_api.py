@@ -12,6 +12,7 @@ from agent.tools.tool import ReadTool, Tool, written
 from agent.tools.toolbox import read, toolbox, write_at_once
 from agent.wire import Reply, Stream
 from blueprints import session_api
+from blueprints.custom_agent_api import resumed_for_agent
 from blueprints.exchange import Body, Identifier, Note, correlation_id, download, event_stream, json_response
 from blueprints.identity import principal, view
 from blueprints.openapi import answers
@@ -59,8 +60,9 @@ class Invoke(Body):
     @model_validator(mode="before")
     @classmethod
     def _filters_are_inside(cls, body: dict[str, Any]) -> dict[str, Any]:
-        """Other keys are ignored, but ignoring this one would answer with every record."""
-        if "filters" in body:
+        """Other keys are ignored, but ignoring a misplaced filter would answer with every record."""
+        others = (value for key, value in body.items() if key not in cls.model_fields)
+        if "filters" in body or any(isinstance(each, dict) and "filters" in each for each in others):
             raise ValueError('"filters" goes inside "arguments"')
         return body
 
@@ -93,8 +95,11 @@ def chat(body: Chat) -> Response:
 def confirm(body: Confirm) -> Response:
     """Answers the rest of the turn. A gate is answered once, within five minutes."""
     answer = Answer(body.session_id, body.gate_id, body.approved, body.modified_arguments, body.user_message)
-    events = services().runner.confirm(principal(), answer, correlation_id())
-    return json_response(Reply.of(events).resumed_body(correlation_id()))
+    events = list(services().runner.confirm(principal(), answer, correlation_id()))
+    reply = Reply.of(events)
+    return json_response(
+        reply.resumed_body(correlation_id()) | resumed_for_agent(reply.session_id, reply.turn_number, events)
+    )
 
 
 @blueprint.post("/changes/<change_id>/undo")

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 import msgspec
@@ -14,14 +14,14 @@ from agent import sessions
 from agent.custom import credits
 from agent.custom.markdown import markdown
 from agent.custom.settings import AgentSettings, CustomAgent, Status
-from agent.custom.store import Builder, Criteria, find_agent, list_agents
+from agent.custom.store import Builder, Criteria, agent_of, find_agent, list_agents
 from agent.custom.threads import thread, threads
-from agent.events import ChartDrawn, Event, TurnStarted
+from agent.events import ChartDrawn, Event, Paused, TurnStarted
 from agent.questions import LONGEST_MESSAGE, Question
 from agent.replay import replay
-from agent.wire import Reply
+from agent.wire import Reply, confirmation_json
 from blueprints.exchange import Body, Identifier, correlation_id, json_response, request_id
-from blueprints.identity import principal, view
+from blueprints.identity import conversation_view, principal, view
 from blueprints.openapi import agent_answers as answers
 from blueprints.openapi.operations import described
 from blueprints.services import services
@@ -32,10 +32,10 @@ from records.errors import InvalidError
 from records.view import View
 
 Json = dict[str, Any]
-_Instant = Annotated[datetime, msgspec.Meta(tz=True)]
 
 blueprint = Blueprint("custom_agent_api", __name__, url_prefix="/v1/agents")
 
+_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _LISTED = {"name", "description", "category", "status", "model"}
 
 AgentChanges = create_model(
@@ -131,7 +131,7 @@ def send_message(agent_id: str, body: AgentMessage) -> Response:
     scoped = services().runner.current_view(who, started.session_id)
     return _answer(
         _reply(scoped, started.agent, started.session_id, metered, events)
-        | {key: reply[key] for key in ("confirmation", "choices", "changes", "files", "error")}
+        | {key: reply[key] for key in ("choices", "changes", "files", "error")}
         | {"charts": [each.chart for each in events if isinstance(each, ChartDrawn)]}
     )
 
@@ -140,19 +140,27 @@ def send_message(agent_id: str, body: AgentMessage) -> Response:
 @described("List your conversations with an agent", answers.ConversationList)
 def get_conversations(agent_id: str, query: Paged) -> Response:
     """The latest first."""
-    after = _read_cursor(query.cursor, tuple[_Instant, Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]])
+    after = _read_cursor(
+        query.cursor,
+        tuple[Annotated[int, msgspec.Meta(ge=0, le=2**57)], Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]],
+    )
     with services().database.read() as session:
         agent = find_agent(session, principal(), agent_id)
-        found, total = threads(session, principal(), agent, query.limit + 1, after)
+        found, total = threads(
+            session, principal(), agent, query.limit + 1, after and (_EPOCH + after[0] * _TICK, after[1])
+        )
         spent = credits.totals(session, [each.id for each, _ in found])
-    listed = [(_thread(agent, each, count, spent.get(each.id, 0)), (each.updated_at, each.id)) for each, count in found]
+    listed = [
+        (_thread(agent, each, count, spent.get(each.id, 0)), ((each.updated_at - _EPOCH) // _TICK, each.id))
+        for each, count in found
+    ]
     return _page(listed, query.limit, total)
 
 
 @blueprint.get("/<agent_id>/conversations/<path:conversation_id>")
 @described("Get a conversation with its messages", answers.OneConversation)
 def get_conversation(agent_id: str, conversation_id: str) -> Response:
-    scoped = services().runner.current_view(principal(), conversation_id)
+    scoped = conversation_view(conversation_id)
     with services().database.read() as session:
         agent = find_agent(session, principal(), agent_id)
         conversation = thread(session, principal(), agent, conversation_id)
@@ -177,6 +185,17 @@ def delete_conversation(agent_id: str, conversation_id: str) -> Response:
         thread(session, principal(), find_agent(session, principal(), agent_id), conversation_id)
         sessions.remove(session, principal(), conversation_id)
     return Response(status=204)
+
+
+def resumed_for_agent(session_id: str, turn: int, events: Sequence[Event]) -> Json:
+    """What /ai/v1/loop/confirm adds in an agent's conversation, whose client takes `content` for Markdown."""
+    with services().database.read() as session:
+        agent = agent_of(session, principal(), session_id)
+        metered = credits.by_turn(session, session_id).get(turn) if agent else None
+    if not (agent and metered):
+        return {}
+    reply = _reply(conversation_view(session_id), agent, session_id, metered, events)
+    return {key: reply[key] for key in ("content", "content_type", "credits_consumed") if reply["content"]}
 
 
 def _builder() -> Builder:
@@ -232,13 +251,15 @@ def _turns(events: Sequence[Event]) -> list[tuple[TurnStarted, list[Event]]]:
 def _reply(
     scoped: View, agent: CustomAgent, session_id: str, metered: credits.Metered, events: Sequence[Event]
 ) -> Json:
+    waiting = (each.gate for each in events if isinstance(each, Paused) and each.gate.status == "waiting")
     return {
         "id": metered.id,
         "conversation_id": session_id,
         "role": "assistant",
-        "content": markdown(scoped, events, as_text=agent.settings.output_preferences.default_format == "text"),
+        "content": markdown(scoped, agent, events),
         "content_type": "markdown",
         "credits_consumed": metered.credits,
         "model_used": metered.tier,
+        "confirmation": next(map(confirmation_json, waiting), None),
         "created_at": metered.created_at,
     }

@@ -39,6 +39,11 @@ class ScopeSettings(_Part):
     """By table: its only fields, beside uuid."""
     read_only: StrictBool = True
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_not_given(cls, given: Any) -> Any:
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+
 
 class OutputPreferences(_Part):
     default_format: Literal["table", "chart", "text"] = "table"
@@ -101,7 +106,9 @@ class CustomAgent:
             for name, each in tables.items()
             if each["fields"]
         }
-        return {"tables": list(tables), **({"fields": fields} if fields else {}), "read_only": self.scope.read_only}
+        seen = [name for name in tables if fields.get(name) != []]
+        limits = {name: fields[name] for name in seen if name in fields}
+        return {"tables": seen, **({"fields": limits} if limits else {}), "read_only": self.scope.read_only}
 
 
 def meanings_of(scope: ScopeSettings, entities: Mapping[str, Entity]) -> dict[str, Any]:

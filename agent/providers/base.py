@@ -12,6 +12,8 @@ from agent.messages import Choice, Message, ToolCall
 from agent.tools.toolbox import Toolbox
 from records.view import View
 
+TOO_MANY_STEPS = "This took more steps than one turn allows. Ask for a part of it at a time."
+
 
 class ProviderError(Exception):
     """The provider could not reply. The message is written for the user, and quotes nothing from the server."""

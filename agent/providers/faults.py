@@ -9,11 +9,12 @@ from typing import Literal
 
 import httpx2
 
+from agent.providers.base import TOO_MANY_STEPS
 from agent.providers.endpoint import SettingNames
 
 Cause = Literal[
     "unreachable", "certificate", "dropped", "silent", "key", "address", "redirect", "model", "busy", "failing",
-    "refused", "tools", "markup", "overflow", "unfinished", "length",
+    "refused", "tools", "markup", "overflow", "unfinished", "length", "steps",
 ]  # fmt: skip
 
 _ADMIN = "An administrator should"
@@ -35,6 +36,7 @@ _MESSAGES: dict[Cause, str] = {
         f"{_ADMIN} run the test on the Model page."
     ),
     "overflow": f"The request was too long for the model's context. {_ADMIN} run the test on the Model page.",
+    "steps": TOO_MANY_STEPS,
     "unfinished": "The model's reply broke off, so none of it was acted on. Ask again.",
     "length": "The model's reply broke off at its length limit, so none of it was acted on. Ask for less at a time.",
 }

@@ -1,12 +1,13 @@
 """As much of a conversation as fits, in an order that every server takes. No call is parted from its result."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from agent.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
+from agent.messages import AssistantMessage, Message, Result, ToolCall, ToolMessage, UserMessage
 from agent.providers.base import ProviderError
-from agent.providers.samples import Sample, shortened
+from agent.providers.samples import SHORT_VALUE, Sample, shortened
 from agent.tokens import estimate
 from models import jsontext
 
@@ -20,6 +21,8 @@ NO_REPLY = "(No reply.)"
 _FRAME_TOKENS, _CALL_TOKENS = 8, 25
 # Past this, a long turn loses its oldest look-ups rather than its tools.
 _FOR_LOOK_UPS = 500
+# Past this, a round of writes may go as a receipt rather than take the room of the tools.
+_LARGEST_WRITE = 1000
 # A model that lost sight of one of these could make a change twice, or against the user's word.
 _BINDING = frozenset({"change_id", "rejected", "user_note", "propose_again"})
 _TOO_LONG = (
@@ -43,7 +46,8 @@ class _Round:
     def __init__(self, said: Said, results: Sequence[ToolMessage], reasoning: str = "") -> None:
         by_id = {each.call_id: each.result for each in results}
         self.said = said
-        self.samples = [Sample(by_id[call.id]) for call in said.calls]
+        self._results = [by_id[call.id] for call in said.calls]
+        self.samples = list(map(Sample, self._results))
         self.is_binding = any(_BINDING.intersection(each.result) for each in results)
         self._reasoning = reasoning
         self._calls_size = sum(
@@ -59,11 +63,32 @@ class _Round:
         self.said = replace(self.said, text=shortened(self.said.text, SHORT_TEXT))
         self._text_size = estimate(self.said.text)
 
+    def as_receipt(self) -> "_Round":
+        """Its first call, cut short, stands for all; and its result says what each came to."""
+        first, outcomes = self.said.calls[0], Counter(map(_outcome, self.said.calls, self._results))
+        call = replace(
+            first, arguments={name: shortened(value, SHORT_VALUE) for name, value in first.arguments.items()}
+        )
+        result = {
+            "success": all(each["success"] for each in self._results),
+            "change_id": next((each["change_id"] for each in reversed(self._results) if "change_id" in each), None),
+            "user_note": " ".join(each["user_note"] for each in self._results if "user_note" in each) or None,
+            "calls_in_this_reply": dict(outcomes),
+            "summary": "; ".join(each["summary"] for each in self._results if "summary" in each)[:SHORT_TEXT],
+        }
+        return _Round(replace(self.said, calls=(call,)), [ToolMessage(call.id, call.name, result)])
+
     def restore_reasoning(self, room: int) -> int:
         if not self._reasoning or (size := estimate(self._reasoning)) > room:
             return 0
         self.said = replace(self.said, reasoning=self._reasoning)
         return size
+
+
+def _outcome(call: ToolCall, result: Result) -> str:
+    if "change_id" in result:
+        return f"{call.name}: {'saved, then undone' if result.get('undone') else 'saved'}"
+    return f"{call.name}: {'ran' if result['success'] else 'rejected' if result.get('rejected') else 'failed'}"
 
 
 def turns_of(messages: Sequence[Message]) -> list[Sequence[Message]]:
@@ -74,7 +99,7 @@ def turns_of(messages: Sequence[Message]) -> list[Sequence[Message]]:
 
 def least_tokens(turn: Sequence[Message]) -> int:
     """What to set aside for the turn under way, before any rows."""
-    rounds = _rounds(turn)
+    rounds = [each.as_receipt() if each.is_binding and each.tokens > _LARGEST_WRITE else each for each in _rounds(turn)]
     return _size(rounds) - max(0, _size(_spare(rounds)) - _FOR_LOOK_UPS)
 
 
@@ -130,13 +155,18 @@ def _spare(rounds: list[_Round]) -> list[_Round]:
 
 
 def _within(rounds: list[_Round], room: int) -> list[_Round] | None:
-    """Without its oldest look-ups, if it must. None if it does not fit even so."""
-    spare = _spare(rounds)
+    """Without its oldest look-ups if it must, and then with receipts for its writes. None if it does not fit so."""
+    spare, writes = _spare(rounds), sorted((each for each in rounds if each.is_binding), key=lambda each: each.tokens)
     while _size(rounds) > room:
-        if not spare:
+        if spare:
+            dropped = spare.pop(0)
+            rounds = [each for each in rounds if each is not dropped]
+        elif writes:
+            largest = writes.pop()
+            brief = min(largest, largest.as_receipt(), key=lambda each: each.tokens)
+            rounds = [brief if each is largest else each for each in rounds]
+        else:
             return None
-        dropped = spare.pop(0)
-        rounds = [each for each in rounds if each is not dropped]
     return rounds
 
 

@@ -11,6 +11,7 @@ _MARKERS = (
     *("<start_function_call", "<minimax:tool_call", "<seed:tool_call", "<｜tool", "<｜dsml"),
     *("<|tool", "<|python_tag|>", "<|channel|>", "<|start|>", "<|start_action|>", "<|action_start|>"),
     *("[tool_calls]", "[tool_request]", "```tool_code", "```tool_call", '{"tool_call', '{"function_call"'),
+    *('{"arguments":{', '[{"arguments":{'),
 )
 # Plain JSON, Python or XML, which is a call only if a tool's name comes next.
 _WRAPPERS = [fence + bracket for fence in ("", "```", "```json", "```python") for bracket in ("", "[")]

@@ -40,9 +40,12 @@ class LanguageModel(ABC):
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
+        # By model: a smaller context than the setting's, which the server has named.
+        self._windows: dict[str | None, int] = {}
 
     def reply(self, context: Context) -> Iterator[Part]:
-        window, has_output = min(self.endpoint.context, LARGEST_CONTEXT), False
+        model = self.endpoint.model_for(context.agent.model if context.agent else None)
+        window, has_output = self._windows.get(model, min(self.endpoint.context, LARGEST_CONTEXT)), False
         names = {*context.tools, *GENERAL_NAMES}
         for shrinkings in range(MOST_SHRINKINGS + 1):
             prompt = prompt_for(context, window, keeps_reasoning=self.keeps_reasoning)
@@ -58,6 +61,8 @@ class LanguageModel(ABC):
                 may_shrink = window >= SMALLEST_CONTEXT and shrinkings < MOST_SHRINKINGS and not has_output
                 if not (fault.cause == "overflow" and may_shrink):
                     raise ProviderError(fault.message(self.settings)) from None
+                if fault.window:
+                    self._windows[model] = min(fault.window, self.endpoint.context, LARGEST_CONTEXT)
 
     def exchange(self, prompt: Prompt, tool_names: Collection[str], abandoned: Abandonment) -> Iterator[Part]:
         """Raises `Fault`. It tries again only while the server has sent nothing, and just ends once abandoned."""

@@ -1,5 +1,6 @@
 """The `openai` provider: Ollama, vLLM, llama.cpp, and any other server with their chat API."""
 
+import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from decimal import Decimal
@@ -92,7 +93,7 @@ class OpenAIProvider(LanguageModel):
         with closing(self._send(body)) as response:
             kind = response.headers.get("Content-Type", "").lower()
             if "text/event-stream" in kind:
-                for data in _events(response):
+                for data in _events(response, self.endpoint.timeout):
                     yield from _read(data)
             elif "json" in kind:
                 yield from _read(response.read())
@@ -115,9 +116,9 @@ class OpenAIProvider(LanguageModel):
         return {"reasoning_content": said.reasoning, "reasoning": said.reasoning}
 
 
-def _events(response: httpx2.Response) -> Iterator[bytes]:
+def _events(response: httpx2.Response, timeout: float) -> Iterator[bytes]:
     """Each is one line of JSON. httpx's own reader of events takes a tenth of a turn's CPU, and drops `error:`."""
-    rest = b""
+    rest, heard_at = b"", time.monotonic()
     # The line break is for a last line that lacks its own.
     for received in chain(response.iter_bytes(), [b"\n"]):
         *lines, rest = (rest + received).split(b"\n")
@@ -132,6 +133,10 @@ def _events(response: httpx2.Response) -> Iterator[bytes]:
                 if data == b"[DONE]":
                     return
                 yield data
+                heard_at = time.monotonic()
+        # Comments keep the connection open, and say nothing of the model.
+        if time.monotonic() - heard_at > timeout:
+            raise Fault("silent")
 
 
 def _read(data: bytes) -> Iterator[Piece]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agent.messages import Arguments, ToolCall
 from agent.providers.base import Part, Reasoning, Usage
@@ -13,6 +13,9 @@ from models import jsontext
 # In characters. A small model can repeat itself for ever.
 LONGEST_REPLY = 500_000
 
+_AMONG_BROKEN = (
+    "This did not run, since another call in the reply was broken and may hold its arguments. Send both again."
+)
 _FINISHED = ("stop", "tool_calls", "function_call", "eos_token", "eos")
 
 
@@ -70,15 +73,30 @@ def assembled(pieces: Iterable[Piece], tool_names: Collection[str], *, may_call:
             raise Fault("length")
     if usage:
         yield usage
-    if sieve.found_call and may_call and not calls:
-        raise Fault("markup")
+    if sieve.found_call and not calls:
+        raise Fault("markup" if may_call else "steps")
     # Nothing else tells a stream that simply ended from one that was complete.
     if reason not in _FINISHED:
         raise Fault("length" if reason.endswith("length") else "unfinished")
     yield from sieve.end()
-    # A server may send a call again, whole, under its own id.
-    once = {(each.id or at, each.index, each.name, "".join(each.arguments)): None for at, each in enumerate(calls)}
-    yield from (_read(name, arguments) for _, _, name, arguments in once)
+    yield from _each_once(calls)
+
+
+def _each_once(calls: list[_Call]) -> Iterator[ToolCall]:
+    read = [(each, _read(each.name, "".join(each.arguments))) for each in calls]
+    # Arguments that came apart from their call would leave it to run with no filter.
+    has_strays = any(call.problem or not each.name for each, call in read)
+    for at, (each, call) in enumerate(read):
+        # A server may send a call again under its id: whole, or with the arguments that it first left out.
+        resent = (
+            other
+            for same, other in read[at + 1 :]
+            if each.id and (same.id, same.index, same.name) == (each.id, each.index, each.name)
+        )
+        if not call.problem and any(call.arguments in ({}, other.arguments) for other in resent):
+            continue
+        is_bare = has_strays and not (call.arguments or call.problem)
+        yield replace(call, problem=_AMONG_BROKEN) if is_bare else call
 
 
 def _add(calls: list[_Call], fragment: Fragment) -> int:
@@ -87,7 +105,9 @@ def _add(calls: list[_Call], fragment: Fragment) -> int:
     given = fragment.arguments
     arguments = jsontext.dumps(given) if isinstance(given, dict) else given or ""
     at_index = [each for each in reversed(calls) if fragment.index in (None, each.index)]
-    call = next((each for each in at_index if id_ and each.id == id_), at_index[0] if at_index else None)
+    # A nameless fragment can only go on with a call, so there its id counts whatever its index.
+    candidates = at_index if name else [*at_index, *reversed(calls)]
+    call = next((each for each in candidates if id_ and each.id == id_), at_index[0] if at_index else None)
     if call and name and call.name:
         is_other = (id_ and call.id and id_ != call.id) or (call.arguments and name != call.name)
         # With the name again, a whole call is followed by another, unless this is only its empty last fragment.

@@ -64,11 +64,11 @@ class ConversationMessage(Answer):
     content_type: Literal["text", "markdown"]
     credits_consumed: int | None = None
     model_used: Tier | None = None
+    confirmation: Confirmation | None = None
     created_at: datetime
 
 
 class AgentReply(ConversationMessage):
-    confirmation: Confirmation | None
     choices: list[Choice] | None
     changes: list[Receipt]
     files: list[File] | None

@@ -143,6 +143,7 @@ class ChatReply(Answer):
     """The gate at which the turn waits."""
     error: str | None
     """Set where the turn failed after it had begun."""
+    stopped: bool
     correlation_id: str
     domain: str | None = None
     """Only in mode single."""
@@ -154,6 +155,10 @@ class ResumedReply(ChatReply):
     status: Literal["completed", "waiting_confirmation", "expired", "already_resolved"]
     turn_number: int
     iterations_used: int
+    content_type: Literal["markdown"] | None = None
+    """In a custom agent's conversation, where content is as in its other replies."""
+    credits_consumed: int | None = None
+    """There too: of the whole message so far."""
 
 
 class TurnStartEvent(Answer):

@@ -22,6 +22,14 @@ def test_a_record_is_found_however_the_caller_describes_it(shop):
     assert focus_of(shop.sales.view, several) == Focus("order", (other, shop.orders[1]["uuid"]))
 
 
+def test_the_page_holds_against_what_else_a_host_app_sends(shop):
+    others = {"user_id": 2, "branch": {"id": 2, "number": 2}, "previous_page": "/orders/2", "batch_no": 2}
+    for page in ("/orders/1", "/orders/1/", "/orders/1/edit", "/app#/orders/1", "/orders?number=1"):
+        assert focus_of(shop.admin.view, others | {"current_page": page}) == Focus("order", (shop.orders[0]["uuid"],))
+    selected = {"selected_record": shop.north["uuid"], "current_page": "/orders", "owner": {"uuid": shop.south["uuid"]}}
+    assert focus_of(shop.admin.view, selected) == Focus("customer", (shop.north["uuid"],))
+
+
 def test_it_grants_nothing(shop):
     for record in (shop.south, shop.foreign):
         assert focus_of(shop.sales.view, {"entity": "customer", "uuid": record["uuid"]}) == Focus("customer")

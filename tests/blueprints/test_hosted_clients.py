@@ -137,7 +137,10 @@ def test_a_stream_tells_of_a_create_under_the_callers_own_session_id(caller, mod
     events = list(caller.stream("Add a task to call Alder", session_id=session_id))
     told = [each for each in events if each["type"] not in ("turn_start", "thinking")]
     assert [each["type"] for each in told] == ["content", "tool_call", "tool_result", "content", "done"]
-    assert [each["text"] for each in events if "text" in each or "content" in each] == ["One moment.", "It is saved."]
+    assert [each["text"] for each in events if "text" in each or "content" in each] == [
+        "One moment.",
+        "\n\nIt is saved.",
+    ]
     assert (told[1]["name"], told[1]["arguments"]) == ("create_task", {"title": "Call Alder"})
     assert (told[2]["result"]["count"], told[2]["result"]["items"][0]["uuid"]) == (1, *column(caller, "task", "uuid"))
     assert (told[4]["session_id"], told[4]["usage"]["total_tokens"] > 0) == (session_id, True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCall, ToolMessage
+from agent.messages import Arguments, AssistantMessage, Message, Result, ToolCall, ToolMessage, UserMessage
 from agent.shelf import Maker
 from agent.tools.tool import ReadTool, failure
 from agent.tools.toolbox import toolbox
@@ -28,15 +28,30 @@ class Desk:
         """By its `result_id`, or else the latest."""
         calls = {call.id: call for each in self.messages if isinstance(each, AssistantMessage) for call in each.calls}
         results = [each for each in reversed(self.messages) if isinstance(each, ToolMessage)]
-        known = []
+        known, is_default = [], name in (None, "", "latest")
         for each in results:
+            if is_default and self._left_a_gap(each):
+                raise InvalidError(
+                    f'{each.name} failed, so its result is missing. Correct it, or name another in "result".'
+                )
             if (query := query_of(self.view, calls[each.call_id], each.result)) is not None:
-                if name in (None, "", "latest", each.call_id):
+                if is_default or name == each.call_id:
                     return query
                 known.append(each.call_id)
         if known:
             raise InvalidError(f"There is no result {quoted(name)}. From the latest back, there are: {listed(known)}.")
         raise InvalidError("There is no earlier result to work from. Look something up first, or name the entity.")
+
+    def _left_a_gap(self, message: ToolMessage) -> bool:
+        """Whether it failed in this turn, and "the latest result" may have meant its own rather than an older one."""
+        if message.result["success"] or message.result.get("operation") not in (None, "search", "get", "aggregate"):
+            return False
+        since = self.messages[self.messages.index(message) :]
+        if any(isinstance(each, UserMessage) for each in since):
+            return False
+        # Once the model has seen one of these fail, it may try that again on the same result.
+        is_further_step = message.name in ("aggregate_data", "calculate_metrics")
+        return not (is_further_step and any(isinstance(each, AssistantMessage) for each in since))
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+import re
 from html import unescape
 
 import pytest
@@ -6,7 +7,7 @@ from markdown_it import MarkdownIt
 from agent.custom.credits import credits_for
 from tests.blueprints.pages.visiting import rows
 from tests.support.agents import Agent
-from tests.support.model import call, say
+from tests.support.model import call, calls, say
 
 AWKWARD = [
     "a | b \\| c",
@@ -34,9 +35,36 @@ def test_peoples_text_stays_text(shop, default_format):
 
 
 def test_a_models_words_load_nothing_and_do_not_swallow_the_table(shop, model):
-    model.will(call("search_ticket", {}), say("![a](http://127.0.0.1:9/a) <img src=b>\n\n```\nopen"))
-    html = rendered(Agent(shop.admin, "ticket").ask(shop.member, "tickets")["content"])
-    assert ("<img" in html, [each[0] for each in rows(html)]) == (False, ["Printer jam", "Lost badge"])
+    agent = Agent(shop.admin, "ticket")
+    loading = ("![a](http://127.0.0.1:9/a) <img src=b>", "![a][b]\n\n[b]: /c", '<x-a style="b">', "[a](javascript:b)")
+    for words in (*loading, "<!--", "<?php", "<b>\n```", "````\nopen", "~~~", "`List<String>` [a](/b)"):
+        model.will(call("search_ticket", {}), say(words))
+        content = agent.ask(shop.member, "tickets")["content"]
+        html = rendered(content)
+        assert [each[0] for each in rows(html)] == ["Printer jam", "Lost badge"], words
+        assert words not in loading or not (re.search("<img|<x-a|<a ", html) or "[a]" in content)
+    assert content.startswith(words)
+
+
+def test_the_answer_to_a_gate_is_such_markdown_too_at_the_tier_that_was_asked(shop, model):
+    agent, subject = Agent(shop.admin, "ticket", read_only=False), "<img src=x> " + "long " * 23
+    values = {"subject": subject, "staff_note": subject, "owner_username": subject, "status": "closed"}
+    model.will(call("update_ticket", {"uuid": shop.tickets[0]["uuid"], **values}), say("![a](/b)"))
+    reply = agent.ask(shop.admin, "change it")
+    assert reply["content"].endswith("status open → closed?")
+    read = agent.get(shop.admin, f"/conversations/{reply['session_id']}")["data"]["messages"][1]
+    assert read["confirmation"] == reply["confirmation"]
+    agent.change(model="Premium")
+    resumed = shop.admin.confirm(reply)
+    assert ("<img" in rendered(resumed["content"]), "Saved" in resumed["content"]) == (False, True)
+    assert (resumed["credits_consumed"], model.requests[1]["model"]) == (1, model.requests[0]["model"])
+
+
+def test_twins_are_two_receipts_and_an_empty_result_is_told(shop, model):
+    twin = ("create_ticket", {"subject": "Twin"})
+    model.will(calls(twin, twin, ("search_ticket", {"filters": {"fine": 99}})), say("See the table."))
+    content = Agent(shop.admin, "ticket", read_only=False).ask(shop.admin, "go")["content"]
+    assert (content.count("**Saved:**"), content.endswith("**Tickets where fine is 99:** none")) == (2, True)
 
 
 def test_a_long_answer_says_how_much_of_it_is_there(shop):

@@ -81,7 +81,7 @@ def test_a_long_turn_in_a_small_context_keeps_its_tools_and_its_request(shop, mo
 
 
 def test_the_last_round_offers_no_tools(shop, model):
-    model.will(call("search_ticket", {}), say("Two.", "<tool_call>{}"))
+    model.will(call("search_ticket", {}), say("Two."))
     assert shop.member.chat("count", max_iterations=1)["response"] == "Two."
     assert ["tools" in request for request in model.requests] == [True, False]
 

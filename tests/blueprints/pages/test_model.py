@@ -42,7 +42,7 @@ def run_test(client, provider="openai"):
 
 def test_with_no_model_nothing_leaves_the_machine(open_with):
     client = open_with()
-    assert "Built-in planner Answers questions" in words(client.get("/admin/model").text)
+    assert "Built-in planner Gets the questions" in words(client.get("/admin/model").text)
     assert client.post("/admin/model/test", data={"provider": "builtin"}).status_code == 404
 
 
