@@ -1,6 +1,7 @@
 """The application factory: settings, extensions and blueprints."""
 
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Callable, Mapping
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
@@ -16,7 +18,10 @@ from platformdirs import user_data_path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from accounts.embedding import Embedding
 from accounts.sign_ins import SignIns
+from accounts.single_sign_on import SingleSignOn
+from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT, Address, checked_name
 from agent.providers.base import Provider
 from agent.providers.builtin import BuiltinProvider
 from agent.providers.endpoint import (
@@ -48,7 +53,9 @@ from blueprints.services import SampleUser, Services
 from models.base import utc_now
 from models.database import Database, engine_options
 from models.migrations import upgrade
+from records.errors import InvalidError
 from records.gateway import Records
+from records.principal import DOMAIN_ADMIN
 
 _ROOT = Path(__file__).parent
 _SHORTEST_SECRET = 32
@@ -81,6 +88,9 @@ class Settings:
     tier_models: Mapping[str, str] = field(default_factory=dict)
     pdf_font: Path | None = None
     session_hours: float = 24
+    single_sign_on: SingleSignOn | None = None
+    proxies: int = 0
+    chat_button: bool = True
     # Only the demo has any, and then the app answers only to the names of this machine's loopback.
     sample_users: tuple[SampleUser, ...] = ()
 
@@ -103,6 +113,9 @@ class Settings:
             llm_timeout=_number(given, "STEWARD_LLM_TIMEOUT", cls.llm_timeout, 0.1, 86_400, "seconds"),
             tier_models={tier: given[name] for tier, name in _TIER_SETTINGS.items() if name in given},
             session_hours=_number(given, "STEWARD_SESSION_HOURS", cls.session_hours, 0, 100_000, "hours"),
+            chat_button=_switch(given, "STEWARD_CHAT_BUTTON"),
+            single_sign_on=_single_sign_on(given),
+            proxies=int(_number(given, "STEWARD_PROXIES", cls.proxies, 0, 10, "proxies")),
             pdf_font=Path(given["STEWARD_PDF_FONT"]).expanduser().resolve() if "STEWARD_PDF_FONT" in given else None,
         )
 
@@ -111,6 +124,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
     settings = settings or Settings.from_environment()
     app = Flask(__name__, root_path=str(_ROOT), instance_path=str(settings.home.resolve()))
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_BODY_BYTES
+    app.config["CHAT_BUTTON"] = settings.chat_button
     if settings.sample_users:
         # Anyone who reaches the demo can sign in, so a web page must not reach it under a name of its own.
         app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
@@ -124,9 +138,12 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         database=database,
         records=records,
         sign_ins=SignIns(database, secret, clock),
+        embedding=Embedding(database, secret, clock),
         runner=Runner(records, _providers(settings), settings.pdf_font),
         session_lifetime=timedelta(hours=settings.session_hours) or None,
         sample_users=settings.sample_users,
+        single_sign_on=settings.single_sign_on,
+        proxies=settings.proxies,
     )
 
     for part in (errors, protection, identity, pages):
@@ -149,6 +166,43 @@ def _number(given: Mapping[str, str], name: str, default: float, least: float, m
         if least <= (number := float(given.get(name, default))) <= most:
             return number
     raise SettingsError(f"{name} must be a number of {unit}, from {least:,} to {most:,}.")
+
+
+def _switch(given: Mapping[str, str], name: str) -> bool:
+    if (value := given.get(name, "on").lower()) not in ("on", "off"):
+        raise SettingsError(f"{name} must be on or off.")
+    return value == "on"
+
+
+def _single_sign_on(environ: Mapping[str, str]) -> SingleSignOn | None:
+    given = {name: value.strip() for name, value in environ.items() if name.startswith("STEWARD_OIDC_")}
+    if not given:
+        return None
+    if not (given.get("STEWARD_OIDC_ISSUER") and given.get("STEWARD_OIDC_CLIENT_ID")):
+        raise SettingsError("Single sign-on needs both STEWARD_OIDC_ISSUER and STEWARD_OIDC_CLIENT_ID.")
+    issuer = given["STEWARD_OIDC_ISSUER"].removesuffix("/.well-known/openid-configuration")
+    is_local = is_address(issuer) and urlsplit(issuer).hostname in ("localhost", "127.0.0.1", "::1")
+    if not (is_local or (is_address(issuer) and issuer.startswith("https://"))):
+        raise SettingsError("STEWARD_OIDC_ISSUER must be an address that begins with https://, unless it is loopback.")
+    if given.get("STEWARD_OIDC_ROLE") == DOMAIN_ADMIN:
+        raise SettingsError(f"STEWARD_OIDC_ROLE cannot be {DOMAIN_ADMIN}. Invite administrators one by one.")
+    if (trust := given.get("STEWARD_OIDC_TRUST_EMAIL", "0").lower()) not in ("0", "1", "false", "true"):
+        raise SettingsError("STEWARD_OIDC_TRUST_EMAIL must be true or false.")
+    for kind in ("role", "domain", "tenant"):
+        try:
+            checked_name(kind, given.get(setting := f"STEWARD_OIDC_{kind.upper()}", kind))
+        except InvalidError as error:
+            raise SettingsError(f"{setting}: {error}") from error
+    return SingleSignOn(
+        issuer,
+        given["STEWARD_OIDC_CLIENT_ID"],
+        given.get("STEWARD_OIDC_CLIENT_SECRET"),
+        given.get("STEWARD_OIDC_NAME", SingleSignOn.name),
+        Address(given.get("STEWARD_OIDC_DOMAIN", DEFAULT_DOMAIN), given.get("STEWARD_OIDC_TENANT", DEFAULT_TENANT)),
+        trusts_email=trust in ("1", "true"),
+        role=given.get("STEWARD_OIDC_ROLE"),
+        email_domains=tuple(re.findall(r"[^\s,@]+", given.get("STEWARD_OIDC_EMAIL_DOMAINS", "").lower())),
+    )
 
 
 def _providers(settings: Settings) -> dict[str, Provider]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, case, delete, select
 from sqlalchemy.orm import Session
 
 from accounts.tenants import find_tenant
@@ -30,6 +30,7 @@ class Details:
     full_name: str
     role: str
     tenant_uuid: str
+    # Empty where it follows their browser.
     timezone: str
     attributes: Mapping[str, Any]
 
@@ -116,7 +117,8 @@ def _members(session: Session, domain_id: int, *conditions: ColumnElement[bool])
         select(
             *(User.id, User.uuid, User.email, Tenant.name, Invitation.expires_at),
             *(User.disabled, User.password_hash.is_(None)),
-            *(User.full_name, User.role, Tenant.uuid, User.timezone, User.attributes),
+            *(User.full_name, User.role, Tenant.uuid),
+            *(case((User.follows_browser, ""), else_=User.timezone), User.attributes),
         )
         .join_from(User, Tenant)
         .outerjoin(Invitation)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -33,7 +33,8 @@ class NewUser:
     role: str
     password: InitVar[str | None] = None
     full_name: str = ""
-    timezone: str = "UTC"
+    # Empty to follow the browser.
+    timezone: str = ""
     attributes: Mapping[str, Any] = field(default_factory=dict)
     password_hash: str | None = field(init=False, repr=False)
 
@@ -62,10 +63,20 @@ def add_user_to(session: Session, domain: Domain | Place, tenant_id: int, new: N
 
 
 def set_profile(user: User, full_name: str, timezone: str) -> None:
-    """What people may change about themselves."""
+    """What people may change about themselves. With no time zone, theirs follows their browser."""
     # Names are pasted with no-break spaces, and typed with ideographic ones.
     user.full_name = checked_name("user", " ".join(full_name.split()) or user.email.partition("@")[0])
-    user.timezone = time_zone(timezone.strip()).key
+    user.timezone = time_zone(timezone.strip() or user.timezone or "UTC").key
+    user.follows_browser = not timezone.strip()
+
+
+def chosen_zone(user: User) -> str:
+    return "" if user.follows_browser else user.timezone
+
+
+def follow_browser(session: Session, user_id: int, zone: ZoneInfo) -> None:
+    """Leaves a chosen zone as it is."""
+    session.execute(update(User).where(User.id == user_id, User.follows_browser).values(timezone=zone.key))
 
 
 def set_access(user: User, role: str, attributes: Mapping[str, Any]) -> None:

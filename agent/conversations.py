@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import exists, func, insert, select
+from sqlalchemy import ColumnElement, exists, func, insert, select
 from sqlalchemy.orm import Session
 
 from agent.messages import AssistantMessage, Message, ToolMessage, UserMessage
@@ -13,6 +13,7 @@ from models.agents import StoredAgent
 from models.base import new_uuid
 from models.conversations import Conversation, StoredMessage
 from records.errors import NotFoundError, quoted
+from records.names import fold
 from records.principal import Principal
 from records.view import View
 
@@ -65,11 +66,16 @@ def own_conversation(session: Session, principal: Principal, session_id: str, *,
     return conversation
 
 
-def latest_conversation(session: Session, principal: Principal, channel: str) -> Conversation | None:
-    """Never a trial from the builder of agents."""
+def in_channel(principal: Principal, channel: str) -> tuple[ColumnElement[bool], ...]:
+    """The user's own conversations there, but never a trial from the builder of agents."""
     is_trial = exists().where(StoredAgent.id == Conversation.agent_id, StoredAgent.status == "trial")
-    own = select(Conversation).filter_by(user_id=principal.user_id, tenant_id=principal.tenant.id, channel=channel)
-    return session.scalar(own.where(~is_trial).order_by(Conversation.updated_at.desc()).limit(1))
+    own = (Conversation.user_id == principal.user_id, Conversation.tenant_id == principal.tenant.id)
+    return *own, Conversation.channel == channel, ~is_trial
+
+
+def latest_conversation(session: Session, principal: Principal, channel: str) -> Conversation | None:
+    own = select(Conversation).where(*in_channel(principal, channel))
+    return session.scalar(own.order_by(Conversation.updated_at.desc()).limit(1))
 
 
 def is_running(conversation: Conversation, now: datetime) -> bool:
@@ -82,6 +88,7 @@ def store_message(session: Session, session_id: str, turn: int, message: Message
         "turn": turn,
         "role": _ROLES[type(message)],
         "body": message,
+        "folded_text": fold(message.text) if isinstance(message, UserMessage) else None,
         "created_at": now,
     }
     stored = session.connection().execute(insert(StoredMessage).returning(StoredMessage.id), row)

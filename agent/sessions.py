@@ -97,6 +97,7 @@ def clear(session: Session, principal: Principal, session_id: str, now: datetime
         session.execute(delete(kind).filter_by(conversation_id=session_id))
     credits.detach(session, session_id)
     conversation.turn_count, conversation.title, conversation.closed_at_turn = 0, "", None
+    conversation.folded_title = None
     # A turn whose lease has lapsed must not write into what follows.
     conversation.lease = None
 

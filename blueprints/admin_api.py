@@ -27,7 +27,7 @@ class UserToAdd(Body):
     role: str
     tenant: str | None = None
     full_name: str = ""
-    timezone: str = "UTC"
+    timezone: str = ""
     attributes: dict[str, Any] | None = None
 
 

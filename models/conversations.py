@@ -24,6 +24,8 @@ class Conversation(Base):
     agent_id: Mapped[int | None]
     channel: Mapped[str]
     title: Mapped[str]
+    # For searching, once the user has renamed it. Until then the title is part of the first message.
+    folded_title: Mapped[str | None]
     turn_count: Mapped[int] = mapped_column(default=0)
     # False for one that is deleted some time after its last message.
     is_kept: Mapped[bool] = mapped_column(server_default=true())
@@ -50,6 +52,8 @@ class StoredMessage(Base):
     turn: Mapped[int]
     role: Mapped[str]
     body: Mapped[dict[str, Any]]
+    # For searching, and only of the user's own messages.
+    folded_text: Mapped[str | None]
     created_at: Mapped[datetime]
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from models.base import Base, new_uuid, utc_now
@@ -51,6 +51,8 @@ class User(Base):
     role: Mapped[str]
     password_hash: Mapped[str | None]
     timezone: Mapped[str]
+    # Whether no one has chosen the time zone, so that it is that of the user's latest browser.
+    follows_browser: Mapped[bool] = mapped_column(server_default=false())
     attributes: Mapped[dict[str, Any]]
     disabled: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
@@ -65,6 +67,11 @@ class SignIn(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
     tenant_id: Mapped[int] = mapped_column(ForeignKey("tenants.id", ondelete="CASCADE"))
     refresh_id: Mapped[str] = mapped_column(default=new_uuid)
+    # The refresh token that was spent last, and when.
+    spent_refresh_id: Mapped[str | None]
+    refreshed_at: Mapped[datetime | None]
+    # Set where a host app vouched for the user: its tokens cannot be refreshed after this.
+    vouched_until: Mapped[datetime | None]
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
 

@@ -15,7 +15,7 @@ from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
 from blueprints.forms import read_form
-from blueprints.pages import card_actions, chat_opening, result_actions
+from blueprints.pages import browser_zone, card_actions, chat_opening, result_actions
 from blueprints.pages.agents.form import posted_trial
 from blueprints.pages.card_edits import edited_arguments
 from blueprints.pages.chat_opening import CHANNEL, available_agent, transcript_for
@@ -28,6 +28,7 @@ from records.errors import ConflictError
 from records.view import View
 
 blueprint = Blueprint("chat", __name__)
+blueprint.register_blueprint(browser_zone.blueprint)
 blueprint.register_blueprint(chat_opening.blueprint)
 blueprint.register_blueprint(result_actions.blueprint)
 blueprint.register_blueprint(card_actions.blueprint)

@@ -10,6 +10,7 @@ from werkzeug import Response
 
 from accounts.invitations import accept, invited_user, link_to
 from accounts.passwords import hash_password
+from accounts.users import chosen_zone
 from blueprints import identity
 from blueprints.pages.sign_in import enter
 from blueprints.services import services
@@ -45,7 +46,7 @@ def join() -> Response | tuple[str, int]:
     given = request.form
     token = given.get("token", "")
     user = _invited(token)
-    full_name, timezone = given.get("full_name") or user.full_name, given.get("timezone") or user.timezone
+    full_name, timezone = given.get("full_name") or user.full_name, given.get("timezone") or chosen_zone(user)
     try:
         password_hash = hash_password(given.get("password", ""))
         with services().database.write() as session:

@@ -11,7 +11,7 @@ from accounts.tenancy import DEFAULT_DOMAIN
 from accounts.users import NewUser, time_zone_names
 from blueprints import identity
 from blueprints.auth_api import Login
-from blueprints.errors import problem_of
+from blueprints.errors import headers_of, problem_of
 from blueprints.exchange import Body
 from blueprints.forms import read_form
 from blueprints.services import services
@@ -33,22 +33,24 @@ class FirstAdministrator(Body):
     email: str
     password: str
     full_name: str = ""
-    timezone: str = "UTC"
+    timezone: str = ""
 
 
 @blueprint.get("/login")
 def login_form() -> str:
-    return _login_page()
+    return login_page(destination())
 
 
 @blueprint.post("/login")
-def login() -> Response | tuple[str, int]:
+def login() -> Response | tuple[str, int, dict[str, str]]:
     try:
         form = read_form(Login)
-        who = services().sign_ins.authenticate(form.email, form.password, form.domain_name, form.project, form.tenant)
+        who = services().sign_ins.authenticate(
+            form.email, form.password, form.domain_name, form.project, form.tenant, identity.caller()
+        )
     except RefusedError as error:
-        return _login_page(str(error)), problem_of(error).status
-    return enter(who, _destination())
+        return login_page(destination(), refusal=str(error)), problem_of(error).status, headers_of(error)
+    return enter(who, destination())
 
 
 @samples.post("/login/sample")
@@ -58,7 +60,7 @@ def login_as_sample() -> Response:
         raise DeniedError("That is not one of the demo's sample users.")
     with services().database.read() as session:
         who = principal_named(session, DEFAULT_DOMAIN, email)
-    return enter(who, _destination())
+    return enter(who, destination())
 
 
 @blueprint.post("/logout")
@@ -83,11 +85,13 @@ def setup() -> Response | tuple[str, int]:
     return enter(who, "/" if services().records.view(who).shape.entities else "/import")
 
 
-def _login_page(refusal: str = "") -> str:
+def login_page(wanted: str, *, refusal: str = "", provider_refusal: str = "") -> str:
     return render_template(
         "login.html",
         refusal=refusal,
-        destination=_destination(),
+        provider_refusal=provider_refusal,
+        single_sign_on=services().single_sign_on,
+        destination=wanted,
         sample_users=services().sample_users,
         awaits_setup=services().sign_ins.setup_token() is not None,
     )
@@ -107,14 +111,15 @@ def _setup_token() -> str:
     return token
 
 
-def _destination() -> str:
+def destination() -> str:
+    """Where `next` leads, if that is on this site."""
     wanted = request.values.get("next", "")
     return wanted if _OWN_PATH.fullmatch(wanted) else "/"
 
 
-def enter(who: Principal, destination: str) -> Response:
+def enter(who: Principal, path: str, *, secure: bool = False) -> Response:
     """Ends the sign-in that this one takes the place of."""
-    response = redirect(destination, 303)
+    response = redirect(path, 303)
     if identity.COOKIE in request.cookies:
         identity.sign_out(response)
-    return identity.sign_in(response, who)
+    return identity.sign_in(response, who, secure=secure)

@@ -55,7 +55,7 @@ class UserForm:
     role: str = ""
     new_role: str = ""
     tenant: str = ""
-    timezone: str = "UTC"
+    timezone: str = ""
     attributes: tuple[tuple[str, str], ...] = ()
 
     @classmethod
@@ -69,7 +69,7 @@ class UserForm:
         rows = zip_longest(form.getlist("attribute"), form.getlist("values"), fillvalue="")
         return cls(
             **{name: form.get(name, "") for name in ("email", "full_name", "role", "new_role", "tenant")},
-            timezone=form.get("timezone") or "UTC",
+            timezone=form.get("timezone", ""),
             attributes=tuple((name.strip(), text) for name, text in rows if name.strip() or text.strip()),
         )
 

@@ -28,7 +28,7 @@ def user() -> None:
 @domain_option
 @tenant_option
 @click.option("--name", default="", help="The name shown on pages.")
-@click.option("--timezone", default="UTC", show_default=True, metavar="TZ", help="Such as Europe/Paris.")
+@click.option("--timezone", default="", metavar="TZ", help="Such as Europe/Paris. Default: that of their browser.")
 @click.option("--attribute", multiple=True, metavar="NAME=VALUE", help="For row filters. Repeat it for more values.")
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 @click.option("--invite", is_flag=True, help="Set no password, and print a link with which they choose one.")
