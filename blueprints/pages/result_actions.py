@@ -14,6 +14,8 @@ from agent.custom.store import agent_of
 from agent.failures import explain
 from agent.listening import listen
 from agent.messages import AssistantMessage, Result, ToolCall, ToolMessage
+from agent.pins.answers import kind_shown
+from agent.pins.board import Board
 from agent.tools.display import Shown, charts_for, shown_page
 from agent.tools.shared import query_of
 from blueprints import identity
@@ -57,10 +59,13 @@ class Charting(OnResult):
     kind: Kind
 
 
-class Exporting(OnResult):
-    format: Format
-    # The chart that the card shows, which a report then shows too.
+class AsDrawn(OnResult):
+    # The chart that the card shows, which a report or a pin then shows too.
     drawn: Kind | None = None
+
+
+class Exporting(AsDrawn):
+    format: Format
 
 
 @blueprint.post("/chat/results/more")
@@ -122,6 +127,25 @@ def export() -> Response:
             yield macros.refusal(explain(error, reference))
 
     return Response(answer(), mimetype="text/html", headers={"X-Accel-Buffering": "no"})
+
+
+@blueprint.post("/chat/results/pin")
+def pin() -> str:
+    form = read_form(AsDrawn)
+    view = identity.conversation_view(form.session_id)
+    call, shown = _stored(view, form)
+    # A query that no longer runs is refused here, and not on the dashboard.
+    view.outline(shown.query)
+    board = Board(services().records, view.principal)
+    parts = charts_for(view, call, shown) if form.drawn and _may_chart(view, form) else {}
+    # A kind that would have misled was drawn as another, so the card may name one that is not offered.
+    part = next((each for kind, each in parts.items() if kind == form.drawn), next(iter(parts.values()), None))
+    drawing = part.drawing if part else None
+    if drawing and drawing.kind:
+        kept, is_new = board.add(shown.query, drawing.kind, drawing)
+    else:
+        kept, is_new = board.add(shown.query, kind_shown(shown.query))
+    return str(_macros().pinned(kept.id, is_new))
 
 
 @blueprint.get("/chat/files/<file_id>")

@@ -62,6 +62,13 @@ function settle(card, slot, control, hadFocus, succeeded) {
     if (added) rows.scrollTop = added.offsetTop - 2 * added.rows[0].offsetHeight;
     document.getElementById("chat-announcer").textContent = card.querySelector("figcaption").innerText;
   }
+  const pinned = succeeded && slot.querySelector("[data-pinned]");
+  if (pinned) {
+    document.getElementById("chat-announcer").textContent = pinned.innerText;
+    pinned.scrollIntoView({ block: "nearest" });
+    // The dashboard listens for this.
+    document.body.dispatchEvent(new CustomEvent("pinned", { detail: pinned.dataset.pinned }));
+  }
   if (hadFocus && document.activeElement === document.body) {
     const successor = card.querySelector(action === "chart" ? ".kinds [aria-pressed=true]" : ".result-more button");
     (successor ?? rows)?.focus({ preventScroll: true });
@@ -69,9 +76,8 @@ function settle(card, slot, control, hadFocus, succeeded) {
 }
 
 // Below its button where there is room, and otherwise above.
-function placeMenu(menu) {
-  const ROOM = 170;
+export function placeMenu(menu, room = 170) {
   const { top, right, bottom } = menu.previousElementSibling.getBoundingClientRect();
-  const [above, below] = bottom + ROOM < innerHeight ? [`${bottom + 4}px`, "auto"] : ["auto", `${innerHeight - top + 4}px`];
+  const [above, below] = bottom + room < innerHeight ? [`${bottom + 4}px`, "auto"] : ["auto", `${innerHeight - top + 4}px`];
   menu.style.inset = `${above} ${innerWidth - right}px ${below} auto`;
 }

@@ -8,10 +8,13 @@ from accounts.tenancy import Address
 from accounts.users import NewUser, add_user
 from agent.custom.settings import AgentSettings
 from agent.custom.store import Builder
+from agent.pins.board import Board
 from blueprints.services import SampleUser, Services
+from files.exports import Drawing
 from models import jsontext
 from records.document import parse_document
 from records.principal import DOMAIN_ADMIN
+from records.query_json import read_any_query
 from records.store import apply_document
 from steward.demo.generator import Generator
 
@@ -77,6 +80,12 @@ def build_company(services: Services) -> None:
             writer = services.records.writer(session, console_principal(session, Address(tenant=tenant)))
             Generator(writer, [f"support@{tenant}.example", f"returns@{tenant}.example"]).fill(customers)
         principal = principal_for(session, admin.id, admin.tenant_id)
+        everyone = [principal_for(session, user.id, user.tenant_id) for user in users]
+    pins = jsontext.loads((Path(__file__).parent / "pins.json").read_bytes())
+    for person in everyone:
+        for pin in reversed(pins[person.role]):
+            drawing = None if pin["kind"] in ("number", "table") else Drawing(pin["kind"])
+            Board(services.records, person).add(read_any_query(pin["query"]), pin["kind"], drawing, pin["title"])
     builder = Builder(services.records, principal)
     for settings in jsontext.loads((Path(__file__).parent / "agents.json").read_bytes()):
         builder.create(AgentSettings.model_validate(settings))

@@ -1,0 +1,1 @@
+"""Pins: questions that a user keeps on the dashboard, each answered afresh with no model call."""
