@@ -40,7 +40,7 @@ def tool_of(view: View, unfinished: Unfinished) -> WriteTool:
 
 
 def begun(view: View, entity: Entity, edit: Edit) -> Unfinished:
-    check_allowed(entity, edit.operation)
+    check_allowed(view, entity, edit.operation)
     gaps, arguments = list[Gap](), Arguments()
     if edit.one and not edit.limit:
         gaps.append(Gap(among=filter_json(edit.filter) if edit.filter else None))

@@ -14,15 +14,13 @@ from agent.planner.scoring import scorer
 from agent.planner.spelling import nearest
 from agent.planner.stored import runs
 from agent.planner.subjects import MOST_ENTITIES
+from agent.tools.undo import may_write
 from records.errors import listed, quoted
 from records.readings import describe_query
 from records.schema import Entity, Field
+from records.view import View
 from records.wording import label_of
 
-ABILITIES = (
-    "I can list, count, total, group and rank records, chart or export the answer, "
-    "create, change or delete records, and undo a change."
-)
 MOST_LISTED = 15
 
 
@@ -35,6 +33,11 @@ class Problem:
     suggestion: str = ""
 
 
+def abilities(view: View) -> str:
+    writing = " I can also create, change or delete records, and undo a change." * may_write(view.shape)
+    return f"I can list, count, total, group and rank records, and chart or export the answer.{writing}"
+
+
 def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     named = entities_named(sentence.mentions)
     likely = [each for each in attempts if each.has_subject]
@@ -44,7 +47,7 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     beyond = [span for span in sentence.general if span.category == "BEYOND"]
     beyond.sort(key=lambda span: (not words.issuperset(range(span.start, span.end)), span.start - span.end))
     if beyond and (not words or not words.isdisjoint(range(beyond[0].start, beyond[0].end))):
-        return Problem(f"I can't {beyond[0].value} yet. {ABILITIES}")
+        return Problem(f"I can't {beyond[0].value} yet. {abilities(sentence.view)}")
     if words:
         return _unknown(sentence, attempt if likely else None, words)
     if attempt and not attempt.scope.knows_user and (word := _first_person(sentence)):
@@ -56,7 +59,7 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     if problem := _half_named(sentence, attempt):
         return problem
     if _mentions_apart(sentence):
-        return Problem(f"I can't relate {_nouns(sentence, named[:2])} in that way. {ABILITIES}")
+        return Problem(f"I can't relate {_nouns(sentence, named[:2])} in that way. {abilities(sentence.view)}")
     return Problem(_misfit(sentence, attempt))
 
 
@@ -231,7 +234,7 @@ def _misfit(sentence: Sentence, attempt: Attempt) -> str:
     best = max(parts, key=lambda edge: edge.end - edge.start, default=None)
     last = min(sentence.endings)
     if best is None or (best.start <= max(sentence.beginnings) and best.end >= last):
-        return f"I know those words, but not what they ask together. {ABILITIES}"
+        return f"I know those words, but not what they ask together. {abilities(sentence.view)}"
     start, end = (best.end, last) if best.end < last else (0, best.start)
     if not start and any(s.category == "set" and s.end == end for s in attempt.spans) and best.end >= last:
         return f'Say what to change, as in "set the … of {entity.noun()} … to …". {_fields(entity)}'

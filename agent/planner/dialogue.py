@@ -14,7 +14,7 @@ from agent.planner.at_hand import AtHand
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, tool_of, write_tool
 from agent.planner.demonstratives import things_to_change, with_list, with_pointers, with_pronoun
-from agent.planner.diagnosis import ABILITIES
+from agent.planner.diagnosis import abilities
 from agent.planner.earlier import NO_RESULT, is_change, latest
 from agent.planner.examples import example_questions
 from agent.planner.filling import answered
@@ -147,7 +147,9 @@ def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
     if sentence.is_only("help") or sentence.is_only("greeting"):
         examples = "".join(f"\n• {question}" for question in example_questions(view))
         return Reply(
-            f"{ABILITIES} Try:{examples}\n{_FOLLOW_UPS}" if examples else "There are no records that you can see yet."
+            f"{abilities(view)} Try:{examples}\n{_FOLLOW_UPS}"
+            if examples
+            else "There are no records that you can see yet."
         )
     if sentence.is_only("gratitude"):
         return Reply("Ask whenever you need something else.")

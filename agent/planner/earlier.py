@@ -116,5 +116,9 @@ def points_back(sentence: Sentence) -> bool:
     """Whether a message that has no reading lacks nothing but a result to go on from."""
     if sentence.has("BEYOND"):
         return False
-    is_bare = not (sentence.nouns or sentence.uncovered(sentence.general)) and sentence.has(*_OF_A_RESULT)
+    unknown = sentence.uncovered(sentence.general)
+    if unknown and sentence.has("show") and not _has_pronoun(sentence):
+        # "Show widgets" asks for records that are not there, more likely than for another column.
+        return False
+    is_bare = not (sentence.nouns or unknown) and sentence.has(*_OF_A_RESULT)
     return (is_bare and not sentence.has("TAKINGS")) or (is_continuation(sentence) and not sentence.nouns)

@@ -184,7 +184,7 @@ def _needs_no_choice(search: Search) -> bool:
 def _doubt(view: View, search: Search) -> tuple[str, Arguments]:
     """Why a create is to be offered and not made, if it is; and the values that may have been meant."""
     best, sentence = search.readings[0], search.sentence
-    check_allowed(best.entity, "create")
+    check_allowed(view, best.entity, "create")
     values = dict(best.meaning.assignments)
     if asking := namesake(view, best.entity, values):
         return asking, {}

@@ -31,7 +31,7 @@ def proposals(view: View, reading: Reading, earlier: Earlier | None = None) -> l
     """One call, or one for each record that a name may mean. Raises `RefusedError` where there can be none."""
     entity, meaning = reading.entity, reading.meaning
     operation: Operation = meaning.operation if isinstance(meaning, Edit) else "read"
-    check_allowed(entity, operation)
+    check_allowed(view, entity, operation)
     if not isinstance(meaning, Edit):
         choices = [question(view, meaning, earlier)]
     else:
@@ -51,10 +51,11 @@ def proposals(view: View, reading: Reading, earlier: Earlier | None = None) -> l
     )
 
 
-def check_allowed(entity: Entity, operation: Operation) -> None:
+def check_allowed(view: View, entity: Entity, operation: Operation) -> None:
     if operation not in entity.operations:
         verb = {"read": "see", "update": "change"}.get(operation, operation)
-        raise DeniedError(f"You do not have permission to {verb} {entity.noun(2)}.")
+        who = "This agent does" if view.principal.scope else "You do"
+        raise DeniedError(f"{who} not have permission to {verb} {entity.noun(2)}.")
 
 
 def change_label(operation: str, which: str, what: str) -> str:

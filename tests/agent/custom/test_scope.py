@@ -211,3 +211,10 @@ def test_what_an_agent_read_is_withheld_from_its_model_once_it_is_narrowed(shop,
     assert "Printer" not in str(
         [model.requests[-1], agent.get(shop.admin, f"/conversations/{thread['conversation_id']}")]
     )
+
+
+def test_the_planner_says_what_is_the_agents_limit_and_which_words_it_lacks(shop):
+    agent = Agent(shop.admin, "ticket")
+    assert "This agent does not have permission" in agent.ask(shop.admin, "close ticket printer jam")["content"]
+    assert "delete" not in agent.ask(shop.admin, "hello")["content"]
+    assert "receivables" in agent.ask(shop.admin, "Show me aged receivables over 90 days")["content"]
