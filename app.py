@@ -39,13 +39,17 @@ from blueprints import (
     agent_api,
     audit_api,
     auth_api,
+    cors,
     custom_agent_api,
+    embed,
+    embedding_api,
     errors,
     identity,
     import_api,
     pages,
     protection,
     quota_api,
+    voucher_api,
 )
 from blueprints.exchange import MAX_BODY_BYTES
 from blueprints.openapi import reference
@@ -142,11 +146,11 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         runner=Runner(records, _providers(settings), settings.pdf_font),
         session_lifetime=timedelta(hours=settings.session_hours) or None,
         sample_users=settings.sample_users,
-        single_sign_on=settings.single_sign_on,
+        single_sign_on=None if settings.sample_users else settings.single_sign_on,
         proxies=settings.proxies,
     )
 
-    for part in (errors, protection, identity, pages):
+    for part in (errors, protection, identity, cors, pages):
         part.init_app(app)
     app.register_blueprint(auth_api.blueprint)
     app.register_blueprint(admin_api.blueprint)
@@ -155,6 +159,8 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
     app.register_blueprint(agent_api.blueprint, url_prefix="/ai/v1")
     app.register_blueprint(custom_agent_api.blueprint)
     app.register_blueprint(quota_api.blueprint)
+    for embedding in (embed, embedding_api, voucher_api):
+        app.register_blueprint(embedding.blueprint)
     app.register_blueprint(reference.blueprint)
     # Where the hosted service's own SDK looks for it.
     app.register_blueprint(agent_api.blueprint, url_prefix="/api/v1/ai/v1", name="agent_api_for_sdk")
@@ -186,8 +192,6 @@ def _single_sign_on(environ: Mapping[str, str]) -> SingleSignOn | None:
         raise SettingsError("STEWARD_OIDC_ISSUER must be an address that begins with https://, unless it is loopback.")
     if given.get("STEWARD_OIDC_ROLE") == DOMAIN_ADMIN:
         raise SettingsError(f"STEWARD_OIDC_ROLE cannot be {DOMAIN_ADMIN}. Invite administrators one by one.")
-    if (trust := given.get("STEWARD_OIDC_TRUST_EMAIL", "0").lower()) not in ("0", "1", "false", "true"):
-        raise SettingsError("STEWARD_OIDC_TRUST_EMAIL must be true or false.")
     for kind in ("role", "domain", "tenant"):
         try:
             checked_name(kind, given.get(setting := f"STEWARD_OIDC_{kind.upper()}", kind))
@@ -199,7 +203,7 @@ def _single_sign_on(environ: Mapping[str, str]) -> SingleSignOn | None:
         given.get("STEWARD_OIDC_CLIENT_SECRET"),
         given.get("STEWARD_OIDC_NAME", SingleSignOn.name),
         Address(given.get("STEWARD_OIDC_DOMAIN", DEFAULT_DOMAIN), given.get("STEWARD_OIDC_TENANT", DEFAULT_TENANT)),
-        trusts_email=trust in ("1", "true"),
+        trusts_email="STEWARD_OIDC_TRUST_EMAIL" in given and _switch(given, "STEWARD_OIDC_TRUST_EMAIL"),
         role=given.get("STEWARD_OIDC_ROLE"),
         email_domains=tuple(re.findall(r"[^\s,@]+", given.get("STEWARD_OIDC_EMAIL_DOMAINS", "").lower())),
     )

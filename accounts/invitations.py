@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from accounts.principals import principal_for
+from accounts.throttle import lift, start_afresh
 from accounts.users import locked_user, set_password, set_profile
 from models.tenancy import Invitation, User
 from records.errors import ConflictError, NotFoundError
@@ -27,6 +28,7 @@ def issue_token(session: Session, user_id: int, now: datetime) -> str:
     token = secrets.token_hex(24)
     lifetime = INVITATION_LIFETIME if user.password_hash is None else RESET_LIFETIME
     session.merge(Invitation(user_id=user.id, digest=_digest(token), expires_at=now + lifetime))
+    lift(session, user.email)
     return token
 
 
@@ -48,6 +50,7 @@ def accept(session: Session, token: str, now: datetime, password_hash: str, full
     invited_user(session, token, now)
     set_profile(user, full_name, timezone)
     set_password(session, user, password_hash)
+    start_afresh(session, user.email)
     session.flush()
     return principal_for(session, user.id, user.tenant_id)
 

@@ -12,7 +12,9 @@ SHORTEST = 8
 LONGEST = 1024
 
 # Each hash takes 32 MB, so a burst of sign-ins has to queue.
-_hashing = threading.Semaphore(4)
+HASHES_AT_ONCE = 4
+
+_hashing = threading.Semaphore(HASHES_AT_ONCE)
 
 
 def hash_password(password: str) -> str:

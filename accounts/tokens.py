@@ -11,13 +11,14 @@ from joserfc.jwk import OctKey
 
 from accounts.principals import AuthenticationError
 
-Use = Literal["access", "refresh", "cookie", "setup"]
+Use = Literal["access", "refresh", "cookie", "setup", "single sign-on"]
 
 LIFETIMES: dict[Use, timedelta] = {
     "access": timedelta(hours=1),
     "refresh": timedelta(days=30),
     "cookie": timedelta(days=14),
     "setup": timedelta(days=1),
+    "single sign-on": timedelta(minutes=15),
 }
 _ALGORITHM = "HS256"
 
@@ -33,15 +34,19 @@ class Tokens:
         expires = int((self._clock() + LIFETIMES[use]).timestamp())
         return jwt.encode({"alg": _ALGORITHM}, {**claims, "token_use": use, "exp": expires}, self._key)
 
-    def read(self, use: Use, token: str) -> Mapping[str, Any]:
+    def read(self, use: Use | tuple[Use, ...], token: str) -> Mapping[str, Any]:
+        uses: list[str] = [use] if isinstance(use, str) else list(use)
+        kind = " or ".join(uses)
         required = jwt.JWTClaimsRegistry(
-            now=int(self._clock().timestamp()), exp={"essential": True}, token_use={"essential": True, "value": use}
+            now=int(self._clock().timestamp()),
+            exp={"essential": True},
+            token_use={"essential": True, "values": uses},
         )
         try:
             claims = self._signed_claims(token)
             required.validate(claims)
         except ExpiredTokenError as error:
-            raise AuthenticationError(f"The {use} token has expired. Sign in again.") from error
+            raise AuthenticationError(f"The {kind} token has expired. Sign in again.") from error
         except (JoseError, ValueError, TypeError) as error:
-            raise AuthenticationError(f"This is not a valid {use} token.") from error
+            raise AuthenticationError(f"This is not a valid {kind} token.") from error
         return claims

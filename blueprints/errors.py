@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 
 from accounts.principals import AuthenticationError
 from accounts.quotas import QuotaError
+from accounts.throttle import ThrottledError
 from agent.failures import explain
 from blueprints.exchange import correlation_id, json_response, request_id
 from blueprints.identity import is_api
@@ -25,6 +26,7 @@ _STATUSES: dict[type[Exception], int] = {
     NotFoundError: 404,
     ConflictError: 409,
     InvalidError: 422,
+    ThrottledError: 429,
 }
 _CODES = {
     400: "bad_request",
@@ -36,6 +38,7 @@ _CODES = {
     409: "conflict",
     413: "payload_too_large",
     422: "validation_error",
+    429: "too_many_attempts",
     500: "internal_error",
     503: "service_unavailable",
 }
@@ -64,10 +67,15 @@ def problem_of(error: Exception) -> Problem:
     return Problem(503 if isinstance(error, DatabaseUnavailableError) else 500, explain(error, correlation_id()))
 
 
+def headers_of(error: Exception) -> dict[str, str]:
+    return {"Retry-After": str(error.seconds)} if isinstance(error, ThrottledError) else {}
+
+
 def _respond(error: Exception) -> Response:
     problem = problem_of(error)
     # A page's links cannot be built for a host name that was refused.
     response = _as_json(problem, error) if is_api() or isinstance(error, SecurityError) else _as_page(problem)
+    response.headers.update(headers_of(error))
     if isinstance(error, HTTPException):
         response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
     return response

@@ -1,5 +1,7 @@
 """Who sent this request: one loader, for a Bearer token or the sign-in cookie."""
 
+import re
+import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
@@ -9,6 +11,7 @@ from flask_login import LoginManager, current_user
 from werkzeug import Response
 
 from accounts.principals import AuthenticationError
+from accounts.throttle import KNOWN_FOR, Caller
 from accounts.tokens import LIFETIMES
 from blueprints.services import services
 from records.errors import DeniedError
@@ -16,6 +19,11 @@ from records.principal import Principal
 from records.view import View
 
 COOKIE = "steward_sign_in"
+# Signs nobody in. It tells a browser that has signed in before from a guesser at the same address.
+_BROWSER_COOKIE = "steward_browser"
+_BROWSER = re.compile(r"[0-9a-f]{32}")
+# Some proxies add the port.
+_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 
 _API_PREFIXES = ("/api/", "/ai/", "/v1/")
 
@@ -79,11 +87,32 @@ def bearer_token() -> str:
     return credentials.token
 
 
-def sign_in(response: Response, who: Principal) -> Response:
-    # Behind a proxy that ends TLS the request looks plain, but the browser's Origin still says https.
-    secure = request.is_secure or (request.origin or "").startswith("https://")
-    cookie = services().sign_ins.open_for_browser(who)
-    response.set_cookie(COOKIE, cookie, max_age=LIFETIMES["cookie"], httponly=True, samesite="Lax", secure=secure)
+def caller() -> Caller:
+    """Each of the operator's proxies adds one address to X-Forwarded-For. Any before those, the client wrote."""
+    route = [*request.headers.get("X-Forwarded-For", "").split(","), request.remote_addr or ""]
+    address = route[-1 - services().proxies :][0].strip() or route[-1]
+    if ported := _WITH_PORT.fullmatch(address):
+        address = ported[1] or ported[2]
+    browser = request.cookies.get(_BROWSER_COOKIE, "")
+    return Caller(address, browser if _BROWSER.fullmatch(browser) else "")
+
+
+def is_https() -> bool:
+    """Behind a proxy that ends TLS the request looks plain, but the proxy or the browser still says https."""
+    return (
+        request.is_secure
+        or request.headers.get("X-Forwarded-Proto", "").startswith("https")
+        or (request.origin or "").startswith("https://")
+        or (request.referrer or "").startswith(f"https://{request.host}/")
+    )
+
+
+def sign_in(response: Response, who: Principal, *, secure: bool = False) -> Response:
+    sign_ins, browser = services().sign_ins, caller().browser or secrets.token_hex(16)
+    cookie = sign_ins.open_for_browser(who)
+    sign_ins.throttle.recognise(who.email, browser)
+    for name, value, lifetime in ((COOKIE, cookie, LIFETIMES["cookie"]), (_BROWSER_COOKIE, browser, KNOWN_FOR)):
+        response.set_cookie(name, value, max_age=lifetime, httponly=True, samesite="Lax", secure=secure or is_https())
     return response
 
 

@@ -6,7 +6,9 @@ from typing import cast
 
 from flask import Flask, current_app
 
+from accounts.embedding import Embedding
 from accounts.sign_ins import SignIns
+from accounts.single_sign_on import SingleSignOn
 from agent.runner import Runner
 from models.database import Database
 from records.gateway import Records
@@ -26,11 +28,15 @@ class Services:
     database: Database
     records: Records
     sign_ins: SignIns
+    embedding: Embedding
     runner: Runner
     # After an API session's last message. None keeps them.
     session_lifetime: timedelta | None
     # Empty everywhere but in the demo.
     sample_users: tuple[SampleUser, ...] = ()
+    single_sign_on: SingleSignOn | None = None
+    # How many stand in front of Steward.
+    proxies: int = 0
 
 
 def services(app: Flask | None = None) -> Services:

@@ -25,12 +25,14 @@ REFUSALS = {
     409: "It clashes with what is stored or running.",
     413: "The body is past the limit.",
     422: "The request is not valid. The message names the cause.",
+    429: "Too many wrong passwords. Retry-After gives the seconds to wait.",
     503: "The database is busy or out of reach.",
 }
 
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 _SDK_PREFIX = "/api/v1/ai/"
 _GROUPS = {"agent_api": "Agent", "session_api": "Sessions", "custom_agent_api": "Custom agents", "auth_api": "Sign-in"}
+_GROUPS |= {"voucher_api": "Embedding", "embedding_api": "Embedding"}
 _ABOUT = (
     "Ask about records in plain English, and change them safely. Every call runs with the rights of its token. "
     "Decimals are exact JSON numbers, a key that is null counts as not given, and each /ai/v1 route also answers "

@@ -11,7 +11,7 @@ from blueprints import identity
 from blueprints.exchange import Body, read_body
 from blueprints.forms import read_form
 
-Access = Literal["anyone", "user", "administrator", "refresh token"]
+Access = Literal["anyone", "user", "administrator", "refresh token", "either token"]
 Route = Callable[..., Response]
 
 JSON = "application/json"

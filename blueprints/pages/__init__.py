@@ -12,6 +12,7 @@ from blueprints.pages import (
     changes,
     chat,
     dashboard,
+    embedding,
     filter_builder,
     import_page,
     invitation,
@@ -47,12 +48,18 @@ def init_app(app: Flask) -> None:
         app.register_blueprint(part.blueprint)
     app.register_blueprint(import_page.blueprint)
     app.register_blueprint(model.blueprint)
+    app.register_blueprint(embedding.blueprint)
     for part in (schemas, roles, audit, changes, agents):
         app.register_blueprint(part.blueprint)
     for part in (record_page, record_form, filter_builder, picker):
         app.register_blueprint(part.blueprint)
     if services(app).sample_users:
         app.register_blueprint(sign_in.samples)
+    if services(app).single_sign_on:
+        # Imported late: most installations and every command can do without authlib.
+        from blueprints.pages import single_sign_on
+
+        app.register_blueprint(single_sign_on.blueprint)
 
 
 def _moment(value: object) -> str:

@@ -1,5 +1,6 @@
 import base64
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from joserfc import jwt
@@ -106,3 +107,34 @@ def test_the_apis_take_no_cookie(world, ana):
     world.client.set_cookie("steward_sign_in", world.services.sign_ins.open_for_browser(ana.principal))
     assert world.client.get("/ai/v1/tools").status_code == 401
     assert world.client.get("/").status_code == 200
+
+
+def refresh(world, tokens):
+    return world.app.test_client().post("/api/v1/auth/refresh", headers=bearer(tokens["refresh_token"]))
+
+
+def test_either_token_signs_out_its_own_login_and_no_other(world, ana):
+    for kind in ("access_token", "refresh_token"):
+        tokens = login(world).json["auth"]
+        for _ in range(2):
+            assert world.client.post("/api/v1/auth/logout", headers=bearer(tokens[kind])).json == {"success": True}
+        assert (tools_status(world, tokens["access_token"]), refresh(world, tokens).status_code) == (401, 401)
+    assert world.client.post("/api/v1/auth/logout", headers=bearer(ana.token[:-3])).status_code == 401
+    assert tools_status(world, ana.token) == 200
+
+
+@pytest.mark.both_databases
+def test_a_spent_refresh_token_ends_its_sign_in_unless_it_only_lost_a_race(world, ana):
+    first = login(world).json["auth"]
+    with ThreadPoolExecutor(6) as pool:
+        [second] = [each.json for each in pool.map(refresh, [world] * 6, [first] * 6) if each.status_code == 200]
+    assert tools_status(world, second["access_token"]) == 200
+    world.clock.advance(seconds=11)
+    assert "its sign-in has ended" in refresh(world, first).json["message"]
+    assert (tools_status(world, second["access_token"]), refresh(world, second).status_code) == (401, 401)
+
+    # Refreshing all the time does not keep an older token within the race.
+    first = login(world).json["auth"]
+    third = refresh(world, refresh(world, first).json).json
+    assert (refresh(world, first).status_code, refresh(world, third).status_code) == (401, 401)
+    assert tools_status(world, ana.token) == 200

@@ -11,6 +11,7 @@ from blueprints.openapi.document import operations, refusal_of
 from blueprints.openapi.operations import JSON, operation_of
 from models import jsontext
 from tests.support.shop import DOCUMENT, open_shop
+from tests.support.vouching import Host
 
 
 def test_every_api_route_is_described_and_every_reference_resolves(world):
@@ -30,7 +31,8 @@ def test_every_api_route_is_described_and_every_reference_resolves(world):
 
 
 def test_every_route_asks_for_the_token_that_it_says(shop):
-    for rule, method, operation in operations(shop.world.app):
+    # Signing out comes last, since it ends the token.
+    for rule, method, operation in sorted(operations(shop.world.app), key=lambda each: "logout" in each[0].rule):
         path = re.sub(r"<[^>]+>", "x", rule.rule)
         anonymous = shop.world.client.open(path, method=method).status_code
         assert (anonymous == 401) == (operation.access != "anyone"), path
@@ -66,6 +68,7 @@ def test_real_answers_fit_the_document_and_have_no_other_keys(world):
     admin.post("/api/v1/users", {"email": "new@example.com", "password": "pass phrase", "role": "member"}, 201)
     tokens = admin.post("/api/v1/auth/login", {"email": "new@example.com", "password": "pass phrase"})["auth"]
     world.client.post("/api/v1/auth/refresh", headers={"Authorization": f"Bearer {tokens['refresh_token']}"})
+    world.client.post("/api/v1/auth/logout", headers={"Authorization": f"Bearer {tokens['access_token']}"})
     admin.request("PUT", "/api/v1/app", DOCUMENT)
     upload = {"file": (io.BytesIO(b"name\nBolt\n"), "parts.csv")}
     world.client.post("/api/v1/import", data=upload, headers={"Authorization": f"Bearer {admin.token}"})
@@ -97,6 +100,9 @@ def test_real_answers_fit_the_document_and_have_no_other_keys(world):
         admin.request("GET", path)
     for method, path in (("PATCH", agent), ("DELETE", thread), ("DELETE", agent)):
         admin.request(method, path)
+    Host(admin).exchange()
+    admin.request("GET", "/api/v1/embedding")
+    admin.request("DELETE", "/api/v1/embedding/secret")
     admin.request("PUT", "/api/v1/quotas", {"domain": 0})
     admin.chat("hello", status=402)
 

@@ -24,3 +24,14 @@ def test_a_new_password_needs_the_old_one_and_ends_other_sign_ins(world):
     assert "Your password is changed" in here.post("/account/password", data=form, follow_redirects=True).text
     assert (elsewhere.get("/").status_code, ada.request("GET", "/ai/v1/tools").status_code) == (302, 401)
     assert world.services.sign_ins.authenticate("ada@example.com", "the new one").user_id == ada.user_id
+
+
+def test_signing_out_everywhere_ends_all_of_one_users_sign_ins(world):
+    ada, bo = world.user("ada@example.com", "member"), world.user("bo@example.com", "member")
+    here, elsewhere = signed_in(ada), signed_in(ada)
+    refresh = {"Authorization": f"Bearer {world.services.sign_ins.open_for_api(ada.principal).refresh_token}"}
+    assert "You sign in without a Steward password" in here.get("/account").text
+    assert "You are signed out everywhere." in here.post("/account/sign-out", follow_redirects=True).text
+    assert (here.get("/").status_code, elsewhere.get("/").status_code) == (302, 302)
+    assert world.client.post("/api/v1/auth/refresh", headers=refresh).status_code == 401
+    assert [each.request("GET", "/ai/v1/tools").status_code for each in (ada, bo)] == [401, 200]
