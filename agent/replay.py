@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from agent import conversations
-from agent.events import ChoicesOffered, Done, Event, Failed, Paused, ToolCalled, ToolFinished, TurnStarted
+from agent.events import ChoicesOffered, Done, Event, Failed, Paused, Thinking, ToolCalled, ToolFinished, TurnStarted
 from agent.gates import gates_since
 from agent.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from agent.providers.base import Text
@@ -16,6 +16,8 @@ from models.conversations import Conversation
 from records.view import View
 
 SHOWN_TURNS = 30
+
+_CUT_OFF = "The server stopped before this was answered."
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def _events(session: Session, conversation: Conversation, view: View, most_turns
             case UserMessage():
                 yield TurnStarted(conversation.id, entry.turn, message.text, message.to_stand_in)
             case AssistantMessage():
+                yield Thinking(sum(isinstance(each, AssistantMessage) for each in turns[entry.turn]))
                 calls |= {call.id: call for call in message.calls}
                 yield from _reply(conversation.id, message, tally(turns[entry.turn]))
             case ToolMessage() if entry.id > withheld and not message.result.get("skipped"):
@@ -60,6 +63,10 @@ def _events(session: Session, conversation: Conversation, view: View, most_turns
             yield from map(Paused, gates[entry.id])
         elif any(gate.status == "waiting" for gate in gates[entry.id]):
             yield Text(conversations.ACCESS_NARROWED, markdown=False)
+    last = entries[-1]
+    has_ended = gates[last.id] or (isinstance(last.message, AssistantMessage) and not last.message.calls)
+    if not (has_ended or conversations.is_running(conversation, view.now)):
+        yield Failed(_CUT_OFF)
 
 
 def _reply(session_id: str, message: AssistantMessage, changes: Tally) -> Iterator[Event]:

@@ -1,4 +1,4 @@
-"""The chat component's requests, and the page that holds nothing else."""
+"""The chat component's requests."""
 
 from typing import Literal
 
@@ -9,19 +9,19 @@ from agent.conversations import own_conversation
 from agent.custom.settings import CustomAgent
 from agent.custom.store import agent_of, is_answering
 from agent.gates import Gate, find_gate, own_gate
-from agent.messages import Arguments
+from agent.messages import Arguments, UserMessage
 from agent.questions import Question
+from agent.retries import latest_attempt, to_retry
 from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
 from blueprints.forms import read_form
-from blueprints.pages import browser_zone, card_actions, chat_opening, result_actions
+from blueprints.pages import assistant, browser_zone, card_actions, chat_opening, on_screen, result_actions
 from blueprints.pages.agents.form import posted_trial
 from blueprints.pages.card_edits import edited_arguments
 from blueprints.pages.chat_opening import CHANNEL, available_agent, transcript_for
 from blueprints.pages.live import LiveTurn
 from blueprints.pages.results import fingerprint
-from blueprints.pages.shell import render_page
 from blueprints.services import services
 from models import jsontext
 from records.errors import ConflictError
@@ -29,17 +29,14 @@ from records.view import View
 
 blueprint = Blueprint("chat", __name__)
 blueprint.register_blueprint(browser_zone.blueprint)
+blueprint.register_blueprint(assistant.blueprint)
+blueprint.register_blueprint(on_screen.blueprint)
 blueprint.register_blueprint(chat_opening.blueprint)
 blueprint.register_blueprint(result_actions.blueprint)
 blueprint.register_blueprint(card_actions.blueprint)
 blueprint.add_app_template_filter(fingerprint)
 blueprint.add_app_template_filter(size_in_words, "file_size")
 blueprint.add_app_template_filter(jsontext.dumps, "exact_json")
-
-
-class Opened(Body):
-    # One to start a new conversation with.
-    agent: Identifier | None = None
 
 
 class InConversation(Body):
@@ -51,7 +48,7 @@ class Turning(InConversation):
     trial: bool = False
 
 
-class Message(Turning):
+class Message(Turning, on_screen.OnScreen):
     # Counts only for a conversation's first message.
     agent_id: Identifier | None = None
     message: str = ""
@@ -60,6 +57,8 @@ class Message(Turning):
     waiting_gate: Identifier | None = None
     # An expired gate, from its own button.
     again: Identifier | None = None
+    # The number of a turn that did not finish, from its own button.
+    retry: int | None = None
     # Set while the planner stands in for a model that is down.
     provider: Literal["builtin"] | None = None
 
@@ -80,11 +79,6 @@ def _prepare() -> None:
         posted_trial()
 
 
-@blueprint.get("/assistant")
-def assistant() -> str:
-    return render_page("assistant.html", identity.view(), start_with=read_form(Opened).agent)
-
-
 @blueprint.post("/chat/messages")
 def send() -> Response:
     view, form = identity.view(), read_form(Message)
@@ -92,11 +86,18 @@ def send() -> Response:
     if agent is None and form.agent_id and (agent := available_agent(form.agent_id)) is None:
         raise ConflictError("That agent is no longer available. Start a new conversation.")
     live = LiveTurn(services().runner, transcript_for(view, agent), _waiting_gate(view, form))
-    text = "Propose that again" if form.again else form.suggestion or form.message
+    asked = _asked(view, form)
     # The runner says better why a conversation's own agent cannot answer, so that one goes unnamed.
     named = agent.id if agent and is_answering(agent, view.principal) else None
     question = Question(
-        text, CHANNEL, form.session_id, form.provider, again=form.again, is_kept=not form.trial, agent_id=named
+        asked.text,
+        CHANNEL,
+        form.session_id,
+        form.provider,
+        again=form.again,
+        is_kept=not form.trial,
+        agent_id=named,
+        context=asked.context,
     )
     return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
 
@@ -106,7 +107,11 @@ def decide() -> Response:
     form = read_form(Decision)
     agent = _agent(form)
     view = identity.conversation_view(form.session_id)
-    live = LiveTurn(services().runner, transcript_for(view, agent))
+    transcript = transcript_for(view, agent)
+    with services().database.read() as session:
+        if attempt := latest_attempt(session, view.principal, form.session_id):
+            transcript.resume(attempt)
+    live = LiveTurn(services().runner, transcript)
     answer = Answer(form.session_id, form.gate_id, form.approved, _edits(view, form), form.note)
     return event_stream(services().runner.confirm(identity.principal(), answer, correlation_id()), live.render)
 
@@ -115,6 +120,16 @@ def decide() -> Response:
 def stop() -> Response:
     services().runner.stop(identity.principal(), read_form(InConversation).session_id)
     return Response(status=204)
+
+
+def _asked(view: View, form: Message) -> UserMessage:
+    if form.retry is None:
+        return UserMessage(
+            "Propose that again" if form.again else form.suggestion or form.message, context=form.described
+        )
+    # With the record that was on screen then, whichever page it is retried from.
+    with services().database.read() as session:
+        return to_retry(session, view.principal, form.session_id, form.retry)
 
 
 def _agent(form: Turning) -> CustomAgent | None:

@@ -1,17 +1,20 @@
 // The chat component's behaviour. The server renders all that it shows, and htmx carries it.
 
 import { mountCards } from "./cards.js";
+import { announce, copyOf, part, recall, remember, reportChange } from "./chat_parts.js";
+import { mountCopying, offerCopying } from "./copying.js";
+import { mountDrawer } from "./drawer.js";
 import "./picker.js";
 import { mountResults } from "./results.js";
+import { foldSteps } from "./steps.js";
 import { mountSwitcher } from "./switcher.js";
 
-const part = (name) => document.getElementById(`chat-${name}`);
-const copyOf = (name) => part(name).content.cloneNode(true);
-
-const OWN_BUTTONS = ".result button:not([form]), .receipt button, .pages button";
+const OWN_BUTTONS = ".result button:not([form]), .receipt button, .pages button, .copy";
 const WAITING_BUTTONS = "#chat-send, #chat-new, #chat-switch, #chat [data-agent], #chat-log button";
 const POLL_MS = 1000;
 const LONGEST_ANNOUNCEMENT = 1500;
+
+const isTouched = () => matchMedia("(pointer: coarse)").matches;
 
 class Chat {
   // "loading"; "idle"; "sending" until the server accepts; "streaming"; or "watching" a turn that runs elsewhere.
@@ -22,13 +25,16 @@ class Chat {
   #input = part("message");
   #usualPlaceholder = this.#input.placeholder;
   #loaded;
+  #frame;
   #followsEnd = true;
+  // Whether the latest reading of the conversation failed.
+  #isBehind = false;
   // The turn under way: what was typed for it, and what the page held before it.
   #turn;
 
   constructor(root) {
     this.#root = root;
-    this.#input.value = sessionStorage.getItem(this.#draftKey) ?? "";
+    this.#input.value = recall(this.#draftKey);
     this.#input.addEventListener("input", () => this.#setDraft(this.#input.value));
     this.#input.addEventListener("keydown", (event) => this.#keyPressed(event));
     this.#scroller.addEventListener("scroll", () => {
@@ -41,10 +47,17 @@ class Chat {
       root.addEventListener(name, (event) => event.target.matches("form") && handle(event));
     onTurn("htmx:config:request", (event) => this.#begin(event));
     onTurn("htmx:sse:before:message", () => this.#accepted());
-    onTurn("htmx:sse:after:message", () => this.#advanced());
+    onTurn("htmx:sse:after:message", (event) => this.#advanced(event.detail.message.data));
     onTurn("htmx:finally:request", (event) => this.#end(event.detail.ctx));
     this.#log.addEventListener("htmx:finally:request", (event) => {
       if (event.target === this.#log) this.#shown(event.detail.ctx);
+    });
+    // A proxy answers with a page of its own while Steward is down.
+    root.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+      if (ctx.response.status >= 500 && !ctx.text.includes('class="notice')) ctx.text = part("unreachable").innerHTML;
+    });
+    addEventListener("online", () => {
+      if (this.#isBehind && this.isIdle) this.#loaded = this.#load();
     });
     const startWith = (agent) => {
       this.focus();
@@ -53,10 +66,11 @@ class Chat {
     part("new").addEventListener("click", () => startWith(part("agent")?.value ?? ""));
     mountSwitcher(root, startWith);
     mountResults(this.#log);
-    mountCards(this.#log, { announce: (words) => (part("announcer").textContent = words), reportChange });
+    mountCards(this.#log, { announce, reportChange });
+    mountCopying(this.#log);
     // Someone at work in a card is not carried off by what is added below it.
     this.#log.addEventListener("click", (event) => {
-      if (event.target.closest(OWN_BUTTONS)) this.#followsEnd = false;
+      if (event.target.closest(`${OWN_BUTTONS}, summary`)) this.#followsEnd = false;
       if (event.target.closest("[data-stand-in]")) standIn(true);
     });
     part("stand-in").addEventListener("change", () => {
@@ -74,6 +88,22 @@ class Chat {
     this.#loaded ??= this.#load();
   }
 
+  get session() {
+    return part("session")?.value;
+  }
+
+  get isIdle() {
+    return this.#state === "idle";
+  }
+
+  show(session) {
+    this.#replace("GET", "/chat", { session_id: session });
+  }
+
+  startAfresh() {
+    this.#start("");
+  }
+
   // Draws the welcome again, unless the conversation has begun.
   async greetAgain() {
     await this.#settled();
@@ -82,11 +112,16 @@ class Chat {
 
   focus() {
     // On a touch screen the keyboard would cover the reply.
-    (matchMedia("(pointer: coarse)").matches ? this.#scroller : this.#input).focus();
+    (isTouched() ? this.#scroller : this.#input).focus();
   }
 
   get #draftKey() {
-    return `steward-draft/${this.#root.dataset.owner}`;
+    return `draft/${this.#root.dataset.owner}`;
+  }
+
+  // Under it is the conversation that this tab has open, so that the next page opens the same.
+  get #openKey() {
+    return `conversation/${this.#root.dataset.owner}`;
   }
 
   get #isTrial() {
@@ -100,15 +135,19 @@ class Chat {
   }
 
   #start(agent) {
+    this.#replace("POST", "/chat/new", { agent_id: agent });
+  }
+
+  #replace(method, address, values) {
     part("notice").replaceChildren();
     this.#followsEnd = true;
     this.#enter("loading");
-    this.#loaded = htmx.ajax("POST", "/chat/new", { source: this.#log, values: { agent_id: agent } });
+    this.#loaded = htmx.ajax(method, address, { source: this.#log, values });
   }
 
   #setDraft(text) {
     if (this.#input.value !== text) this.#input.value = text;
-    sessionStorage.setItem(this.#draftKey, text);
+    remember(this.#draftKey, text);
   }
 
   #load() {
@@ -117,13 +156,36 @@ class Chat {
       this.#start("");
       return this.#loaded;
     }
-    const values = part("session") ? { session_id: part("session").value, agent_id: part("agent").value } : {};
-    return htmx.ajax("GET", "/chat", { source: this.#log, values });
+    const { session } = this.#root.dataset;
+    // In another app's frame, the host's settings decide which conversation opens.
+    const remembered = window === top && recall(this.#openKey);
+    const opening = session ? { session_id: session } : JSON.parse(remembered || "{}");
+    return htmx.ajax("GET", "/chat", { source: this.#log, values: this.session ? this.#address : opening });
+  }
+
+  get #address() {
+    return { session_id: this.session, agent_id: part("agent").value };
+  }
+
+  #report(isStored, isNewTurn) {
+    this.#root.dispatchEvent(new CustomEvent("chat:shown", { detail: { isStored, isNewTurn } }));
+  }
+
+  #arrange() {
+    foldSteps(this.#log);
+    offerCopying(this.#log);
   }
 
   #shown(request) {
     if (!request.response && !part("notice").childElementCount) this.#tell("unreachable");
     const fresh = request.response?.status === 200;
+    this.#isBehind = !fresh;
+    if (fresh) {
+      const isStored = Boolean(this.#log.querySelector(".question"));
+      if (isStored || request.request.method === "POST") remember(this.#openKey, JSON.stringify(this.#address));
+      this.#arrange();
+      this.#report(isStored, false);
+    }
     const wasWatching = this.#state === "watching";
     const running = fresh && "running" in part("session").dataset;
     const isReadOnly = part("session")?.matches("[data-read-only]");
@@ -131,7 +193,7 @@ class Chat {
     if (fresh) standIn(Boolean(this.#log.querySelector(".stand-in:not(:has(~ .question))")));
     part("progress").replaceChildren(...(running ? [copyOf("working")] : []));
     this.#enter(running ? "watching" : "idle");
-    if (running) setTimeout(() => this.#load(), POLL_MS);
+    if (running) setTimeout(() => this.#state === "watching" && this.#load(), POLL_MS);
     else if (fresh && wasWatching) reportChange("unknown");
   }
 
@@ -146,8 +208,10 @@ class Chat {
   #begin(event) {
     const { body } = event.detail.ctx.request;
     const isMessage = event.target === part("composer");
-    const pressed = body.has("again") ? "Propose that again" : body.get("suggestion");
-    const typed = isMessage && pressed === null ? this.#input.value : "";
+    const retried = body.has("retry") ? this.#log.querySelector(".retry:not(:has(~ .question))").dataset.message : null;
+    const pressed = body.has("again") ? "Propose that again" : (retried ?? body.get("suggestion"));
+    // A cut turn has put its message back in the box.
+    const typed = isMessage && (pressed === null || retried === this.#input.value) ? this.#input.value : "";
     const text = pressed ?? typed;
     if (this.#state !== "idle" || (isMessage && !text.trim())) return event.preventDefault();
     part("notice").replaceChildren();
@@ -163,7 +227,7 @@ class Chat {
     }
     if (typed) this.#setDraft("");
     part("progress").replaceChildren(copyOf("working"));
-    part("announcer").textContent = part("progress").textContent;
+    announce(part("progress").textContent);
     if (document.activeElement !== this.#input) this.focus();
     this.#followsEnd = true;
     this.#enter("sending");
@@ -173,16 +237,23 @@ class Chat {
     if (this.#state !== "sending") return;
     part("unconfirmed")?.remove();
     this.#log.querySelector(".welcome")?.remove();
+    remember(this.#openKey, JSON.stringify(this.#address));
+    this.#report(true, true);
     this.#enter("streaming");
   }
 
-  #advanced() {
+  #advanced(patches) {
+    if (patches.includes('hx-target="#chat-log"')) this.#arrange();
     const latest = this.#log.lastElementChild;
     if (latest.dataset.change && !this.#turn.known.has(latest)) {
       this.#turn.known.add(latest);
       reportChange(latest.dataset.entity);
     }
-    this.#follow();
+    // Scrolling lays the whole reply out, so it is done once a frame and not once a word.
+    this.#frame ??= requestAnimationFrame(() => {
+      this.#frame = null;
+      this.#follow();
+    });
   }
 
   #end({ response }) {
@@ -194,11 +265,12 @@ class Chat {
       this.#setDraft([this.#turn.typed, this.#input.value].filter(Boolean).join("\n"));
       if (!response) this.#tell("unreachable");
       else if (!refused) this.#tell("broken");
+      if (this.#turn.typed) part("notice").querySelector("p")?.append(copyOf("kept"));
     }
     const spoken = [...this.#log.querySelectorAll("[data-spoken]")].filter((each) => !this.#turn.known.has(each));
-    part("announcer").textContent = spoken.map((each) => each.innerText).join(" ").slice(0, LONGEST_ANNOUNCEMENT);
+    announce(spoken.map((each) => each.innerText).join(" ").slice(0, LONGEST_ANNOUNCEMENT));
     if (document.activeElement === part("stop")) this.focus();
-    if (ended === "complete" || (refused && response.status !== 409)) return this.#enter("idle");
+    if (ended === "complete" || (refused && response.status < 500 && response.status !== 409)) return this.#enter("idle");
     // The conversation may have gone on without this page. It is read again, and the message is never sent again.
     this.#enter("watching");
     this.#loaded = this.#load();
@@ -235,52 +307,11 @@ function standIn(isOn) {
   part("stand-in").control.checked = isOn;
 }
 
-// Lists and counts listen for these, and fetch themselves again.
-function reportChange(entity) {
-  for (const name of ["changed", `changed-${entity}`]) document.body.dispatchEvent(new Event(name));
-}
-
-// Beside the page where there is room, and there it stays open from page to page. Elsewhere it covers the page.
-function mountDrawer(drawer, chat) {
-  const OPEN = "steward-drawer-open";
-  const roomy = matchMedia("(min-width: 1000px)");
-  const opened = () => {
-    part("launcher").ariaExpanded = "true";
-    sessionStorage.setItem(OPEN, "yes");
-    chat.open();
-  };
-  const show = () => (roomy.matches ? drawer.show() : drawer.showModal());
-  part("launcher").addEventListener("click", () => {
-    show();
-    opened();
-    chat.focus();
-  });
-  part("close").addEventListener("click", () => drawer.close());
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !event.isComposing && !document.querySelector(":popover-open")) drawer.close();
-  });
-  drawer.addEventListener("close", () => {
-    if (drawer.open) return;
-    part("launcher").ariaExpanded = "false";
-    sessionStorage.removeItem(OPEN);
-    part("launcher").focus();
-  });
-  roomy.addEventListener("change", () => {
-    if (!drawer.open) return;
-    drawer.close();
-    show();
-  });
-  if (roomy.matches && sessionStorage.getItem(OPEN)) {
-    drawer.open = true;
-    opened();
-  }
-}
-
 const root = document.getElementById("chat");
 export const chat = root && new Chat(root);
 if (chat) {
   if (part("drawer")) mountDrawer(part("drawer"), chat);
   // The builder opens its trial itself, once it is ready to send its form along.
   else if (!root.matches(".chat-trial")) chat.open();
-  if (root.matches(".chat-tab")) chat.focus();
+  if (root.matches(".chat-tab") && !isTouched()) chat.focus();
 }

@@ -72,7 +72,7 @@ def test_a_rejected_or_superseded_card_changes_nothing(shop, model, tab):
     tab.ask("never mind")
     for _ in ("live", "reloaded"):
         expect(tab.log.locator(".gate footer strong")).to_have_text(["Rejected", "Expired"])
-        expect(tab.log.get_by_role("button")).to_have_text(["Propose again"])
+        expect(tab.log.locator(".gate button")).to_have_text(["Propose again"])
         tab.reload()
     assert fine(shop) == 5
 
@@ -195,6 +195,7 @@ def test_a_cut_stream_is_reported_and_never_sent_again(shop, model, tab):
     expect(tab.notice).to_contain_text("The connection broke")
     expect(tab.log).to_contain_text("Created ticket Leak")
     expect(tab.box).to_have_value("add a ticket")
+    expect(tab.button("Retry")).to_have_count(0)
     assert tab.posts == ["/chat/messages"]
     assert shop.admin.view.run(Query("ticket")).total == 4
 

@@ -64,6 +64,7 @@ def test_its_conversation_goes_on_from_the_waiting_gate(world):
     ada = person(world, "ada@example.com")
     chat = Chat(ada)
     assert "Found 3 customers." in words(chat.reloaded())
+    assert "<bdi>" in chat.client.get("/chat/conversations?q=CUSTOMERS").text
     chat.gate_id = "gate_4ac970f4b0e5e1988cc884e5"
     chat.decide(True)
     assert ada.invoke("search_order", filters={"number": 1})["items"][0]["total"] == Decimal("12.50")

@@ -1,1 +1,0 @@
-document.getElementById("timezone").value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
