@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from accounts.tenants import find_tenant
 from accounts.users import CONSOLE, set_access, set_profile, shut_out
+from models.embedding import HostUser
 from models.tenancy import Invitation, SignIn, Tenant, User
 from records.errors import ConflictError, DeniedError, NotFoundError
 from records.names import fold
@@ -116,7 +117,7 @@ def _members(session: Session, domain_id: int, *conditions: ColumnElement[bool])
     statement = (
         select(
             *(User.id, User.uuid, User.email, Tenant.name, Invitation.expires_at),
-            *(User.disabled, User.password_hash.is_(None)),
+            *(User.disabled, User.password_hash.is_(None) & User.id.not_in(select(HostUser.user_id))),
             *(User.full_name, User.role, Tenant.uuid),
             *(case((User.follows_browser, ""), else_=User.timezone), User.attributes),
         )

@@ -32,7 +32,9 @@ _PRINCIPALS = (
 )
 _BY_IDS = _PRINCIPALS.where(User.id == bindparam("user"), Tenant.id == bindparam("tenant"))
 _BY_SIGN_IN = _PRINCIPALS.join(SignIn, (SignIn.user_id == User.id) & (SignIn.tenant_id == Tenant.id)).where(
-    SignIn.id == bindparam("sign_in")
+    SignIn.id == bindparam("sign_in"),
+    # A host app's word never stands for an administrator, even one who was promoted afterwards.
+    SignIn.vouched_until.is_(None) | (User.role != DOMAIN_ADMIN),
 )
 
 

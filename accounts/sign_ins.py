@@ -1,7 +1,7 @@
 """Signing in, staying signed in, and signing out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -21,6 +21,7 @@ from records.errors import ConflictError, InvalidError
 from records.principal import Principal
 
 _MOST_DOMAINS_TRIED = 5
+_WRONG = "The email or password is wrong."
 # Two threads of one program may both refresh. The slower one is refused, but is not taken for a thief.
 _REFRESH_RACE = timedelta(seconds=10)
 
@@ -30,6 +31,13 @@ class TokenPair:
     access_token: str
     refresh_token: str
     expires_in: int = int(LIFETIMES["access"].total_seconds())
+
+
+@dataclass(frozen=True)
+class _Proven(Principal):
+    """Remembers which password proved it, so that a reset also stops a sign-in that is under way."""
+
+    password_hash: str | None = field(repr=False, kw_only=True)
 
 
 class SignIns:
@@ -50,12 +58,12 @@ class SignIns:
     ) -> Principal:
         """With no `domain`: the default one if the password fits there, else the oldest in which it does."""
         user = self.throttle.attempt(email, caller or Caller(), lambda: self._holder_of(email, password, domain))
-        if user is not None:
-            with self._database.read() as session:
-                # Checking is slow enough for the password to have been reset meanwhile.
-                if session.get_one(User, user.id).password_hash == user.password_hash:
-                    return principal_in(session, user, project, tenant)
-        raise AuthenticationError("The email or password is wrong.")
+        if user is None:
+            raise AuthenticationError(_WRONG)
+        with self._database.read() as session:
+            found = principal_in(session, user, project, tenant)
+        details = {each.name: getattr(found, each.name) for each in fields(found)}
+        return _Proven(**details, password_hash=user.password_hash)
 
     def open_for_api(self, principal: Principal) -> TokenPair:
         sign_in = self._open(principal, "refresh")
@@ -163,6 +171,9 @@ class SignIns:
         now = self._clock()
         sign_in = SignIn(user_id=principal.user_id, tenant_id=principal.tenant.id, expires_at=now + LIFETIMES[use])
         with self._database.write() as session:
+            user = locked_user(session, principal.user_id)
+            if isinstance(principal, _Proven) and principal.password_hash != user.password_hash:
+                raise AuthenticationError(_WRONG)
             session.execute(delete(SignIn).where(SignIn.expires_at < now))
             session.add(sign_in)
         return sign_in

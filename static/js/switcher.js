@@ -22,6 +22,8 @@ export function mountSwitcher(root, startWith) {
 
 // Above its button, which is at the foot of the chat.
 function place(menu) {
+  // Not in the markup, where a browser reports it as an error in another app's frame.
+  menu.querySelector("[aria-current]")?.setAttribute("autofocus", "");
   const { top, left } = menu.previousElementSibling.getBoundingClientRect();
   menu.style.inset = `auto auto ${innerHeight - top + 4}px ${Math.min(left, Math.max(16, innerWidth - 356))}px`;
   menu.style.maxHeight = `${Math.min(420, top - 12)}px`;
