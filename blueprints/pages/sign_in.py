@@ -48,9 +48,9 @@ def login() -> Response | tuple[str, int, dict[str, str]]:
         who = services().sign_ins.authenticate(
             form.email, form.password, form.domain_name, form.project, form.tenant, identity.caller()
         )
+        return enter(who, destination())
     except RefusedError as error:
         return login_page(destination(), refusal=str(error)), problem_of(error).status, headers_of(error)
-    return enter(who, destination())
 
 
 @samples.post("/login/sample")

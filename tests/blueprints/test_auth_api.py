@@ -7,6 +7,7 @@ from joserfc import jwt
 from joserfc.jwk import OctKey
 from sqlalchemy import update
 
+from accounts.principals import AuthenticationError
 from models.tenancy import User
 
 PASSWORD = "correct horse"
@@ -107,6 +108,15 @@ def test_the_apis_take_no_cookie(world, ana):
     world.client.set_cookie("steward_sign_in", world.services.sign_ins.open_for_browser(ana.principal))
     assert world.client.get("/ai/v1/tools").status_code == 401
     assert world.client.get("/").status_code == 200
+
+
+def test_a_new_password_stops_a_sign_in_that_is_under_way(world, ana):
+    sign_ins = world.services.sign_ins
+    checked = sign_ins.authenticate("ana@example.com", PASSWORD)
+    sign_ins.change_password(ana.principal, PASSWORD, "the new one")
+    for opening in (sign_ins.open_for_api, sign_ins.open_for_browser):
+        with pytest.raises(AuthenticationError, match="password is wrong"):
+            opening(checked)
 
 
 def refresh(world, tokens):
