@@ -12,12 +12,20 @@ from sqlalchemy.orm import Session
 from accounts.tenants import find_tenant
 from accounts.users import CONSOLE, set_access, set_profile, shut_out
 from models.embedding import HostUser
+from models.sign_in import ProviderAccount
 from models.tenancy import Invitation, SignIn, Tenant, User
 from records.errors import ConflictError, DeniedError, NotFoundError
 from records.names import fold
 from records.principal import DOMAIN_ADMIN, Principal
 
 State = Literal["active", "invited", "disabled"]
+
+# No way to sign in yet: not by a password, a host app or single sign-on.
+_IS_INVITED = (
+    User.password_hash.is_(None)
+    & User.id.not_in(select(HostUser.user_id))
+    & User.id.not_in(select(ProviderAccount.user_id))
+)
 
 
 class OutdatedError(ConflictError):
@@ -104,7 +112,7 @@ def _take(session: Session, admin: Principal, uuid: str, *, ends_administering: 
     if admin.user_id not in admins:
         raise DeniedError("You are no longer an administrator.")
     # One who is only invited may never come.
-    active = {user.id for user in admins.values() if user.password_hash is not None} | {admin.user_id}
+    active = {*session.scalars(select(User.id).where(User.id.in_(admins), ~_IS_INVITED)), admin.user_id}
     if ends_administering and active == {wanted}:
         raise ConflictError(
             f"{locked[wanted].email} is the only active administrator, and has to stay one. "
@@ -117,7 +125,7 @@ def _members(session: Session, domain_id: int, *conditions: ColumnElement[bool])
     statement = (
         select(
             *(User.id, User.uuid, User.email, Tenant.name, Invitation.expires_at),
-            *(User.disabled, User.password_hash.is_(None) & User.id.not_in(select(HostUser.user_id))),
+            *(User.disabled, _IS_INVITED),
             *(User.full_name, User.role, Tenant.uuid),
             *(case((User.follows_browser, ""), else_=User.timezone), User.attributes),
         )

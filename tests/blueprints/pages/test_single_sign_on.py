@@ -11,6 +11,7 @@ from accounts.tenancy import Address
 from app import Settings, SettingsError
 from blueprints.identity import COOKIE
 from models.embedding import HostUser
+from tests.blueprints.pages.managing import Manager
 from tests.blueprints.pages.visiting import words
 from tests.support.identity_provider import identity_provider, worker_of
 
@@ -110,6 +111,7 @@ def test_a_role_in_the_settings_creates_people_on_first_sight(world, provider, s
     with ThreadPoolExecutor(3) as pool:
         nia, *again = pool.map(lambda _: sign_on(worker, provider, "nia"), range(3))
     assert (nia.role, nia.tenant.name, nia.full_name, again) == ("member", "north", "Nia Okafor", [nia, nia])
+    assert Manager(admin).member("nia@example.com").state == "active"
     assert sign_on(worker, provider, "ada") == admin.principal
 
 
