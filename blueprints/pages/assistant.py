@@ -54,7 +54,7 @@ def show(session_id: str | None = None) -> str:
 @blueprint.get("/chat/conversations")
 def conversations() -> str:
     view, form = identity.view(), read_form(Browsing)
-    zone, before = view.principal.timezone, form.before and (form.before, form.before_id)
+    zone, before = view.principal.timezone, (form.before, form.before_id) if form.before else None
     with services().database.read() as session:
         found = archive.past_conversations(session, view.principal, CHANNEL, form.q, _PAGE + 1, before)
     today = view.now.date()

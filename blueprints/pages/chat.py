@@ -129,7 +129,7 @@ def _asked(view: View, form: Message) -> UserMessage:
         )
     # With the record that was on screen then, whichever page it is retried from.
     with services().database.read() as session:
-        return to_retry(session, view.principal, form.session_id, form.retry)
+        return to_retry(session, view, form.session_id, form.retry)
 
 
 def _agent(form: Turning) -> CustomAgent | None:

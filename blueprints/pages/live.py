@@ -49,6 +49,8 @@ class LiveTurn:
 
     def _patches(self, event: Event) -> Iterator[str]:
         if isinstance(event, Heartbeat | Usage):
+            # It changes nothing, but tells the page that the connection holds.
+            yield _patch("#chat-progress", "", "none")
             return
         if isinstance(event, Text):
             yield self._more_text(event)

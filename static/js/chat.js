@@ -12,6 +12,8 @@ import { mountSwitcher } from "./switcher.js";
 const OWN_BUTTONS = ".result button:not([form]), .receipt button, .pages button, .copy";
 const WAITING_BUTTONS = "#chat-send, #chat-new, #chat-switch, #chat [data-agent], #chat-log button";
 const POLL_MS = 1000;
+// Many heartbeats. A connection can die without closing, as when a phone changes network.
+const LONGEST_SILENCE_MS = 45_000;
 const LONGEST_ANNOUNCEMENT = 1500;
 
 const isTouched = () => matchMedia("(pointer: coarse)").matches;
@@ -206,7 +208,8 @@ class Chat {
   }
 
   #begin(event) {
-    const { body } = event.detail.ctx.request;
+    const { request } = event.detail.ctx;
+    const { body } = request;
     const isMessage = event.target === part("composer");
     const retried = body.has("retry") ? this.#log.querySelector(".retry:not(:has(~ .question))").dataset.message : null;
     const pressed = body.has("again") ? "Propose that again" : (retried ?? body.get("suggestion"));
@@ -220,7 +223,7 @@ class Chat {
       event.preventDefault();
       return this.#load().then(() => part("session") && part("composer").requestSubmit());
     }
-    this.#turn = { typed, known: new Set(this.#log.querySelectorAll("[data-spoken], [data-change]")) };
+    this.#turn = { typed, request, known: new Set(this.#log.querySelectorAll("[data-spoken], [data-change]")) };
     if (isMessage) {
       this.#log.append(copyOf("sending"));
       part("unconfirmed").append(text);
@@ -243,6 +246,8 @@ class Chat {
   }
 
   #advanced(patches) {
+    clearTimeout(this.#turn.silence);
+    this.#turn.silence = setTimeout(() => this.#turn.request.abort(), LONGEST_SILENCE_MS);
     if (patches.includes('hx-target="#chat-log"')) this.#arrange();
     const latest = this.#log.lastElementChild;
     if (latest.dataset.change && !this.#turn.known.has(latest)) {
@@ -257,6 +262,7 @@ class Chat {
   }
 
   #end({ response }) {
+    clearTimeout(this.#turn.silence);
     const ended = part("progress").querySelector("[data-ended]")?.dataset.ended;
     const refused = response?.status >= 400;
     part("unconfirmed")?.remove();

@@ -86,10 +86,12 @@ def test_a_cut_turn_is_retried_unless_it_has_saved_and_is_charged_once(shop, mod
     tab = visit("/account", shop.admin)
     tab.expect_errors("ERR_INCOMPLETE_CHUNKED_ENCODING", "network error")
     with proxy_to(tab.page.url) as proxy:
+        tab.page.clock.install()
         behind(proxy, tab)
         tab.send("add a ticket")
         expect(tab.log).to_contain_text("One moment")
-        proxy.cut.set()
+        # To the page, nothing has come for a minute.
+        tab.page.clock.fast_forward("01:00")
         expect(tab.notice).to_contain_text("The connection broke")
         tab.press("Retry")
         expect(tab.box).to_have_value("")

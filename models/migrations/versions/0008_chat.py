@@ -21,8 +21,14 @@ def upgrade() -> None:
 
 
 def _fold_messages() -> None:
-    columns = sa.column("id", sa.BigInteger), sa.column("role"), sa.column("body", sa.JSON), sa.column("folded_text")
-    messages, connection, after = sa.table("messages", *columns), op.get_bind(), 0
+    messages = sa.table(
+        "messages",
+        sa.column("id", sa.BigInteger),
+        sa.column("role"),
+        sa.column("body", sa.JSON),
+        sa.column("folded_text"),
+    )
+    connection, after = op.get_bind(), 0
     own = sa.select(messages.c.id, messages.c.body).where(messages.c.role == "user").order_by(messages.c.id)
     store = messages.update().where(messages.c.id == sa.bindparam("key"))
     while rows := connection.execute(own.where(messages.c.id > after).limit(_AT_ONCE)).all():
