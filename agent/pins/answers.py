@@ -17,10 +17,7 @@ from records.view import View
 # Of a list whose other rows are a click away.
 LISTED_ROWS = 10
 
-_UNANSWERABLE = (
-    "This can no longer be answered: your access has changed, or something that it needs was removed. "
-    "It comes back by itself if that is put right."
-)
+_UNANSWERABLE = "This can no longer be answered: your access has changed, or something that it needs was removed."
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,11 @@ class Answer:
     # The plain list of the records behind it, if there is one.
     listing: Query | None
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_everything(self) -> bool:
+        """Whether it is all the records of its entity."""
+        return self.shown.query.whole() == Query(self.shown.query.entity)
 
 
 def kind_shown(query: Query) -> PinKind:
@@ -97,7 +99,7 @@ def _answer(view: View, pin: Pin, most_columns: int) -> Answer:
 def _kinds(view: View, pin: Pin, shown: Shown) -> dict[PinKind, Drawing | None]:
     """Its charts are those of a card that shows the same one."""
     kinds: dict[PinKind, Drawing | None] = {}
-    if kind_shown(pin.query) == "number" or not pin.query.is_summary:
+    if kind_shown(pin.query) == "number" or not (pin.query.is_summary or pin.query.whole().top):
         kinds["number"] = None
     if not _is_totals(pin.query):
         kinds["table"] = None
