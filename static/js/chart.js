@@ -130,7 +130,9 @@ function scales(chart, colour) {
   const baseline = { grid: { display: false, drawTicks: false }, border: { color: colour("line-strong") } };
   let across;
   if (chart.labels.length) {
-    const ticks = { autoSkip: !chart.horizontal, autoSkipPadding: 12, maxRotation: chart.kind === "bar" ? 45 : 0 };
+    // Only periods are ever this crowded along the bottom, and those can be skipped and stay level.
+    const isCrowded = chart.labels.length * (Math.max(...chart.labels.map((label) => label.length)) + 2) > 80;
+    const ticks = { autoSkip: !chart.horizontal, autoSkipPadding: 12, maxRotation: chart.kind === "bar" && !isCrowded ? 45 : 0 };
     across = axis(chart.horizontal ? "" : chart.x_label, { ...ticks, callback: shortLabel }, baseline);
   } else if (chart.ticks.length) {
     const words = new Map(chart.ticks);
