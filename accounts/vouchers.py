@@ -37,8 +37,8 @@ class Claims(BaseModel):
     exp: _Seconds
     nbf: _Seconds = 0
     attributes: dict[str, Any] | None = None
-    name: _Name | None = None
-    timezone: _Name | None = None
+    name: str | None = None
+    timezone: str | None = None
 
 
 @dataclass(frozen=True)

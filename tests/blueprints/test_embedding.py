@@ -83,7 +83,7 @@ def test_a_refused_jwt_names_its_cause_and_stores_nothing(shop, world, host):
     with world.database.read() as session:
         assert session.scalar(select(User).filter_by(email="guest@example.com")) is None
         assert session.scalar(select(func.count()).where(Tenant.name == "unborn")) == 0
-    assert host.exchange(aud=["default"]).status_code == 200
+    assert host.exchange(aud=["default"], name="", timezone="").status_code == 200
     assert host.exchange(sub="8").status_code == 409
     with world.database.read() as session:
         states = {each.email: each.state for each in members_of(session, shop.admin.principal.domain.id)}
