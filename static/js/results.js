@@ -75,9 +75,10 @@ function settle(card, slot, control, hadFocus, succeeded) {
   }
 }
 
-// Below its button where there is room, and otherwise above.
-export function placeMenu(menu, room = 170) {
+// Below its button where there is room, and otherwise above; never past an edge. A closed menu cannot be measured.
+export function placeMenu(menu, height = 170) {
   const { top, right, bottom } = menu.previousElementSibling.getBoundingClientRect();
-  const [above, below] = bottom + room < innerHeight ? [`${bottom + 4}px`, "auto"] : ["auto", `${innerHeight - top + 4}px`];
-  menu.style.inset = `${above} ${innerWidth - right}px ${below} auto`;
+  const end = innerWidth - Math.max(right, parseFloat(getComputedStyle(menu).width) + 4);
+  const above = `auto ${end}px ${Math.max(4, innerHeight - Math.max(top - 4, height))}px auto`;
+  menu.style.inset = bottom + height < innerHeight ? `${bottom + 4}px ${end}px auto auto` : above;
 }

@@ -23,7 +23,7 @@ RUN = """async (only) => {
 # The only rules whose outcome depends on colour.
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 SETTLED = """() => !document.querySelector('.htmx-request, .pin:first-child [aria-busy=true]')
-    && (!document.querySelector('.chat')?.checkVisibility() || document.querySelector('.chat').dataset.state == 'idle')"""
+    && !document.querySelector('.chat:not([data-state=idle])')?.checkVisibility()"""
 # The API reference repeats two templates a hundred times, which would take axe as long as all other pages together.
 SHORTEN = """() => location.pathname == '/docs'
     && document.querySelectorAll('section + section').forEach((each) => each.remove())"""
