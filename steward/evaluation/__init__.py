@@ -1,0 +1,1 @@
+"""Scoring a provider on questions whose answers are known."""

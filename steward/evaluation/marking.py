@@ -1,0 +1,70 @@
+"""Whether the rows that came back are the known answer."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import date, datetime, time
+from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
+from itertools import accumulate
+from typing import Any
+
+from records.schema import Record
+from steward.evaluation.cases import Case, Rows
+
+Row = tuple[Hashable, ...]
+
+_CENT = Decimal("0.01")
+_NOISE = Decimal("1e-9")
+
+
+def is_right(case: Case, items: Sequence[Record]) -> bool:
+    """Some choice of the items' columns must give an accepted answer's set of rows, in order if the case is ordered."""
+    columns = [[_plain(item.get(name)) for item in items] for name in (items[0] if items else ())]
+    return any(_gives(case, answer, columns) for answer in (case.answer, *case.alt_answers))
+
+
+def _gives(case: Case, answer: Rows, columns: list[list[Hashable]]) -> bool:
+    gold = [tuple(map(_plain, row)) for row in answer]
+    if not (gold and columns):
+        return not (gold or columns)
+    ties = case.tie_groups if answer is case.answer else []
+    return any(
+        not case.ordered or _in_order(gold, ties, rows) for rows in _choices(gold, columns, [()] * len(columns[0]))
+    )
+
+
+def _choices(gold: list[Row], columns: list[list[Hashable]], rows: list[Row]) -> Iterator[list[Row]]:
+    """Each way to add columns to `rows` until they are the gold's set."""
+    width = len(rows[0]) + 1
+    if width > len(gold[0]):
+        yield rows
+        return
+    wanted = {row[:width] for row in gold}
+    for column in dict.fromkeys(map(tuple, columns)):
+        if set(wider := [(*row, value) for row, value in zip(rows, column, strict=True)]) == wanted:
+            yield from _choices(gold, columns, wider)
+
+
+def _in_order(gold: list[Row], ties: list[int], rows: list[Row]) -> bool:
+    """A repeated row counts where it first stands."""
+    ends = list(accumulate(ties)) if sum(ties) == len(gold) else range(1, len(gold) + 1)
+    runs = (run for run, (start, end) in enumerate(zip([0, *ends], ends, strict=False)) for _ in range(start, end))
+    run_of = dict(reversed(list(zip(gold, runs, strict=True))))
+    places = [run_of[row] for row in dict.fromkeys(rows)]
+    return places == sorted(places)
+
+
+def _plain(value: Any) -> Hashable:
+    """Text without case, a number to two decimals, and a time without the form that it was written in."""
+    if value is None:
+        return None
+    text = str(int(value) if isinstance(value, bool) else value).strip()
+    try:
+        number = Decimal(text)
+        if number.is_finite():
+            return number.quantize(_NOISE).quantize(_CENT, ROUND_HALF_UP) if abs(number) < 10**15 else float(number)
+    except InvalidOperation:
+        pass
+    try:
+        moment = datetime.fromisoformat(text).replace(tzinfo=None)
+    except ValueError:
+        return text.casefold()
+    return date.isoformat(moment) if moment.time() == time() else moment.isoformat()
