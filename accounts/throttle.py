@@ -1,6 +1,7 @@
 """Slows the guessing of passwords, without handing a guesser a way to lock others out.
 
-Failures count for one email from one source, never for a source alone: an office shares its address.
+Failures count for one email from one source. The wider limits, on an email from everywhere and on an address that
+tries many emails, spare whoever has signed in from there before: an office shares its address.
 """
 
 import hashlib
@@ -23,6 +24,7 @@ from records.errors import RefusedError
 
 FAILURES_FROM_ONE = 5
 FAILURES_FROM_ALL = 30
+EMAILS_FROM_ONE = 20
 FIRST_WAIT = timedelta(minutes=1)
 LONGEST_WAIT = timedelta(minutes=15)
 FAILURE_LIFETIME = timedelta(hours=1)
@@ -129,11 +131,21 @@ def _admit(session: Session, account: str, caller: Caller, now: datetime) -> str
     until = now
     if len(own) >= FAILURES_FROM_ONE:
         until = own[-1] + min(FIRST_WAIT * 2 ** (len(own) - FAILURES_FROM_ONE), LONGEST_WAIT)
-    if len(failures) >= FAILURES_FROM_ALL and not (caller.is_signed_in or source in known):
-        until = max(until, failures[-FAILURES_FROM_ALL].failed_at + LONGEST_WAIT)
+    if not (caller.is_signed_in or source in known):
+        if len(failures) >= FAILURES_FROM_ALL:
+            until = max(until, failures[-FAILURES_FROM_ALL].failed_at + LONGEST_WAIT)
+        until = max(until, _next_email_at(session, address) or now)
     if until > now:
         raise ThrottledError(until - now)
     return source
+
+
+def _next_email_at(session: Session, address: str) -> datetime | None:
+    """When an address that has failed at many emails, as with one password for all, may try another."""
+    latest = func.max(FailedAttempt.failed_at)
+    by_email = select(latest).where(FailedAttempt.source == address).group_by(FailedAttempt.account)
+    earliest = session.scalar(by_email.order_by(latest.desc()).offset(EMAILS_FROM_ONE - 1).limit(1))
+    return earliest and earliest + LONGEST_WAIT
 
 
 def _network(address: str) -> str:

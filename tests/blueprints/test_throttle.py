@@ -94,6 +94,21 @@ def test_a_guesser_locks_out_neither_the_owner_nor_the_office(world, ada):
     assert login(world, address="203.0.113.99").status_code == 200
 
 
+@pytest.mark.both_databases
+def test_one_password_tried_on_many_emails_waits_but_the_office_does_not(world, ada, monkeypatch):
+    monkeypatch.setattr("accounts.throttle.EMAILS_FROM_ONE", 3)
+    world.user("bo@example.com", "member", password=RIGHT)
+    assert login(world).status_code == 200
+    assert guess(world, 3, email="0@example.com") == [401] * 3
+    world.clock.advance(minutes=5)
+    assert [login(world, email=f"{n}@example.com").status_code for n in (1, 2, 3)] == [401, 401, 429]
+    assert login(world).status_code == 200
+    assert login(world, email="bo@example.com").headers["Retry-After"] == "600"
+    assert login(world, email="bo@example.com", address=ELSEWHERE).status_code == 200
+    world.clock.advance(minutes=10)
+    assert [login(world, email=f"{n}@example.com").status_code for n in (3, 4)] == [401, 429]
+
+
 def test_a_forwarded_address_counts_only_as_far_as_the_proxies_wrote_it(world, ada):
     def via(worker, password, route):
         return login(worker, password, headers={"X-Forwarded-For": route}).status_code
