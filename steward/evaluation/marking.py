@@ -1,8 +1,9 @@
 """Whether the rows that came back are the known answer."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
-from datetime import date, datetime, time
-from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
+from datetime import UTC, datetime
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import accumulate
 from typing import Any
 
@@ -12,7 +13,10 @@ from steward.evaluation.cases import Case, Rows
 Row = tuple[Hashable, ...]
 
 _CENT = Decimal("0.01")
+# What floating point adds to a sum, which must not decide which way a half is rounded.
 _NOISE = Decimal("1e-9")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-][0-9]{1,3})?")
+_TRUTHS = {"true": "1", "false": "0"}
 
 
 def is_right(case: Case, items: Sequence[Record]) -> bool:
@@ -25,10 +29,8 @@ def _gives(case: Case, answer: Rows, columns: list[list[Hashable]]) -> bool:
     gold = [tuple(map(_plain, row)) for row in answer]
     if not (gold and columns):
         return not (gold or columns)
-    ties = case.tie_groups if answer is case.answer else []
-    return any(
-        not case.ordered or _in_order(gold, ties, rows) for rows in _choices(gold, columns, [()] * len(columns[0]))
-    )
+    choices = _choices(gold, columns, [()] * len(columns[0]))
+    return any(not case.ordered or _in_order(gold, case.tie_groups, rows) for rows in choices)
 
 
 def _choices(gold: list[Row], columns: list[list[Hashable]], rows: list[Row]) -> Iterator[list[Row]]:
@@ -54,17 +56,14 @@ def _in_order(gold: list[Row], ties: list[int], rows: list[Row]) -> bool:
 
 def _plain(value: Any) -> Hashable:
     """Text without case, a number to two decimals, and a time without the form that it was written in."""
-    if value is None:
-        return None
-    text = str(int(value) if isinstance(value, bool) else value).strip()
-    try:
+    text = "" if value is None else str(value).strip().casefold()
+    text = _TRUTHS.get(text, text)
+    if _NUMBER.fullmatch(text):
         number = Decimal(text)
-        if number.is_finite():
-            return number.quantize(_NOISE).quantize(_CENT, ROUND_HALF_UP) if abs(number) < 10**15 else float(number)
-    except InvalidOperation:
-        pass
+        # Past this size a float has no cents, while a long id must keep every digit.
+        return number.quantize(_NOISE).quantize(_CENT, ROUND_HALF_UP) if abs(number) < 10**15 else number
     try:
-        moment = datetime.fromisoformat(text).replace(tzinfo=None)
-    except ValueError:
-        return text.casefold()
-    return date.isoformat(moment) if moment.time() == time() else moment.isoformat()
+        moment = datetime.fromisoformat(text.upper())
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return text
