@@ -1,7 +1,7 @@
 """Reading records, as one principal."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -194,6 +194,14 @@ class View:
                 allowed = self._guard.allowed_values(grant.row_filter)
                 limits |= {"path": grant.row_filter.written, "values": sorted(fold(str(each)) for each in allowed)}
         return reach
+
+    def state(self) -> Hashable:
+        """Equal for two views only while they show the same records: the same rights, and no write in between."""
+        latest = select(func.max(JournalEntry.id)).filter_by(tenant_id=self.principal.tenant.id)
+        filters = filter(None, (grant.row_filter for grant in self.shape.grants.values()))
+        allowed = tuple(tuple(self._guard.allowed_values(each)) for each in filters)
+        with self._transaction() as session:
+            return self.shape, self.principal.tenant.id, allowed, session.scalar(latest)
 
     def covers(self, earlier: Mapping[str, Any]) -> bool:
         """Whether everything that an earlier `reach` allowed is still allowed."""

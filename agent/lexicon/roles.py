@@ -1,12 +1,27 @@
 """What an entity's fields are for, judged by the general English in their names."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
+from weakref import WeakKeyDictionary
 
 from agent.lexicon.english import english
 from agent.lexicon.names import core_words
 from agent.lexicon.tokens import name_words
 from records.names import singular
 from records.schema import Entity, Field
+
+
+def remembered(judge: Callable[[Entity], list[Field]]) -> Callable[[Entity], list[Field]]:
+    """For as long as the entity exists. Callers leave the list as it is."""
+    known: WeakKeyDictionary[Entity, list[Field]] = WeakKeyDictionary()
+
+    @wraps(judge)
+    def fields(entity: Entity) -> list[Field]:
+        if (found := known.get(entity)) is None:
+            found = known[entity] = judge(entity)
+        return found
+
+    return fields
 
 
 def has_role(field: Field, role: str) -> bool:
@@ -19,11 +34,13 @@ def states(field: Field, *roles: str) -> tuple[str, ...]:
     return tuple(value for value in field.values if " ".join(name_words(str(value))) in words)
 
 
+@remembered
 def plain_fields(entity: Entity) -> list[Field]:
     """Those that hold the record's own facts: neither Steward's, nor a reference."""
     return [field for field in entity.fields.values() if not (field.automatic or entity.reference_in(field.name))]
 
 
+@remembered
 def key_fields(entity: Entity) -> list[Field]:
     """Those that "order 7" may mean."""
     own = {singular(word) for word in name_words(entity.label)}
@@ -37,6 +54,7 @@ def key_fields(entity: Entity) -> list[Field]:
     ]
 
 
+@remembered
 def name_fields(entity: Entity) -> list[Field]:
     """Those that "called X" fills: one, or a first and a last name."""
     keys = key_fields(entity)
@@ -47,6 +65,7 @@ def name_fields(entity: Entity) -> list[Field]:
     return named[:1] or [field for field in titles if field.is_text]
 
 
+@remembered
 def identifying_fields(entity: Entity) -> list[Field]:
     """The text fields by whose value people point at one record."""
     unique = [field for field in plain_fields(entity) if field.unique]
@@ -55,6 +74,7 @@ def identifying_fields(entity: Entity) -> list[Field]:
     return list({field.name: field for field in fields if field.is_text}.values())
 
 
+@remembered
 def measures(entity: Entity) -> list[Field]:
     """The numbers that are quantities, not labels."""
     return [
@@ -84,10 +104,12 @@ def on_scale(fields: Iterable[Field], scale: str) -> list[Field]:
     return []
 
 
+@remembered
 def dates(entity: Entity) -> list[Field]:
     return [field for field in plain_fields(entity) if field.is_time]
 
 
+@remembered
 def main_dates(entity: Entity) -> list[Field]:
     """The dates on which a record itself happened, which "orders in March" means."""
     own = tuple(singular(word) for word in name_words(entity.label))
@@ -101,6 +123,7 @@ def main_dates(entity: Entity) -> list[Field]:
     return []
 
 
+@remembered
 def owner_fields(entity: Entity) -> list[Field]:
     """The fields that say whose a record is, the likeliest first."""
     fields = [

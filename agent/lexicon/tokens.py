@@ -44,6 +44,7 @@ class Token:
         return key_of(self.word)
 
 
+@lru_cache(maxsize=8192)
 def key_of(word: str) -> str:
     return singular(word) if word.isalpha() and len(word) <= 40 else word
 

@@ -74,8 +74,6 @@ def _found(view: View, entity: Entity, call: ToolCall, result: Result) -> str:
     which = _LIMIT.sub("", result.get("reading", "").removeprefix(entity.noun(2)))
     if not total:
         return f"There are no {entity.noun(2)}{which}."
-    if not count:
-        return f"There {'is' if total == 1 else 'are'} {entity.counted(total)}{which}."
     if count < total:
         words = f"Showing {count:,} of {entity.counted(total)}{which}."
     elif call.arguments.get("top") and call.arguments.get("sort") and entity.title_fields:

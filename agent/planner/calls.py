@@ -6,7 +6,7 @@ from itertools import product
 from agent.lexicon import roles
 from agent.messages import Arguments, Choice, ToolCall
 from agent.planner.earlier import Earlier
-from agent.planner.figures import COUNT, Output, Presented
+from agent.planner.figures import COUNT, Output, Presented, counted_rows
 from agent.planner.revisions import calculated, core
 from agent.tools.crud import tool_name
 from models import jsontext
@@ -32,9 +32,9 @@ _FILES = {
 def question(view: View, meaning: Query | Presented, earlier: Earlier | None) -> Choice:
     """Raises `RefusedError` where the query cannot be run."""
     asked = meaning if isinstance(meaning, Presented) else Presented(meaning)
-    if asked.output and asked.query.source and asked.query.metrics == (COUNT,) and not asked.query.group_by:
+    if asked.output and asked.query.metrics == (COUNT,) and not asked.query.group_by:
         # A file or a chart of "how many" is of what was counted.
-        asked = replace(asked, query=asked.query.source)
+        asked = replace(asked, query=asked.query.source or replace(asked.query, metrics=()))
     is_same = earlier is not None and asked.query == earlier.query
     query = asked.query if is_same else _without_blank_group(view, asked.query)
     if not (asked.output or asked.calculations):
@@ -62,12 +62,14 @@ def _choice(label: str, tool: str, arguments: Arguments) -> Choice:
 
 
 def _label(view: View, query: Query) -> str:
+    if rows := counted_rows(query):
+        return f"Count {describe_query(view, rows)}"
     words = describe_query(view, query)
     if query.is_summary:
         return heading(words)
     if query.select:
         words = f"the {listed(path_label(view.path(query.entity, path)) for path in query.select)} of {words}"
-    return f"{'List' if query.limit else 'Count'} {words}"
+    return f"List {words}"
 
 
 def _lookup(view: View, query: Query, earlier: Earlier | None) -> tuple[str, Arguments]:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from agent.planner.scoring import scorer
-
 BEAM = 8
 MOST_STEPS = 20_000
 
@@ -48,17 +46,27 @@ class _Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class _Rule:
+    """One way in: a match begins at some slot, after options that are absent."""
+
     category: str
-    slots: tuple[_Slot, ...]
+    absent: tuple[None, ...]
+    passes_first: bool
+    rest: tuple[_Slot, ...]
+    # The categories of which one must come next. Empty where nothing need.
+    next_of: frozenset[str]
     action: Callable[..., Any]
     features: Features
     settles: str
 
 
+# Where the rest of a rule's pattern ends, its values and its features.
+_Match = tuple[int, tuple[Any, ...], Features]
+
+
 class Grammar:
     def __init__(self, *parts: "Grammar") -> None:
-        # By the category that a match begins with, and the slot that takes it.
-        self.rules: dict[str, list[tuple[_Rule, int]]] = {}
+        # By the category that a match begins with.
+        self.rules: dict[str, list[_Rule]] = {}
         for part in parts:
             for first, rules in part.rules.items():
                 self.rules.setdefault(first, []).extend(rules)
@@ -76,10 +84,13 @@ class Grammar:
         )
 
         def register(action: Action) -> Action:
-            rule = _Rule(category, slots, action, features, settles)
             for index, slot in enumerate(slots):
+                absent, rest = tuple(None for each in slots[:index] if each.passed), slots[index + 1 :]
+                needed = next((at + 1 for at, each in enumerate(rest) if not each.optional), 0)
+                next_of = frozenset(name for each in rest[:needed] for name in each.categories)
+                rule = _Rule(category, absent, slot.passed, rest, next_of, action, features, settles)
                 for first in slot.categories:
-                    self.rules.setdefault(first, []).append((rule, index))
+                    self.rules.setdefault(first, []).append(rule)
                 if not slot.optional:
                     break
             return action
@@ -91,10 +102,17 @@ class Chart:
     """Every reading of every stretch of tokens, filled from the right so that all that follows an edge is known."""
 
     def __init__(
-        self, grammar: Grammar, scope: object, length: int, spans: Iterable[Edge], skips: Mapping[int, Sequence[int]]
+        self,
+        grammar: Grammar,
+        scope: object,
+        length: int,
+        spans: Iterable[Edge],
+        skips: Mapping[int, Sequence[int]],
+        score: Callable[[Features], float],
     ) -> None:
         """`skips` leads from a position past words that carry no meaning."""
-        self._grammar, self._scope, self._steps = grammar, scope, 0
+        self._grammar, self._scope, self._score, self._steps = grammar, scope, score, 0
+        self._sequels: dict[tuple[str, int], list[tuple[_Rule, list[_Match]]]] = {}
         self._from: list[dict[str, list[Edge]]] = [{} for _ in range(length + 1)]
         starting: list[list[Edge]] = [[] for _ in range(length)]
         for span in spans:
@@ -107,14 +125,15 @@ class Chart:
                 for category, edges in self._from[later].items():
                     # Free text is taken as it was typed, with its first word.
                     if category != "TEXT":
-                        here[category] = list(dict.fromkeys([*here.get(category, ()), *edges]))
+                        own = here.get(category)
+                        here[category] = list({id(each): each for each in (*own, *edges)}.values()) if own else edges
 
     def edges(self, position: int, category: str) -> Sequence[Edge]:
         return self._from[position].get(category, ())
 
     def _grow(self, spans: Iterable[Edge]) -> list[Edge]:
         """All edges that begin with one of the spans: the shortest first, and the best of those first."""
-        score, order = scorer().score, count()
+        score, order = self._score, count()
         agenda = [(span.end, -score(span.features), next(order), span) for span in spans]
         heapq.heapify(agenda)
         cells: dict[tuple[int, str], dict[Hashable, tuple[float, Edge]]] = {}
@@ -127,15 +146,25 @@ class Chart:
             elif len(cell) >= BEAM and sum(other <= cost for other, _ in cell.values()) >= BEAM:
                 continue
             cell[edge.value] = cost, edge
-            for rule, index in self._grammar.rules.get(edge.category, ()):
-                for built in self._apply(rule, index, edge):
+            for rule, matches in self._after(edge.category, edge.end):
+                for built in self._apply(rule, edge, matches):
                     heapq.heappush(agenda, (built.end, -score(built.features), next(order), built))
         return [edge for cell in cells.values() for _, edge in cell.values()]
 
-    def _apply(self, rule: _Rule, index: int, first: Edge) -> Iterator[Edge]:
-        values: tuple[Any, ...] = tuple(None for slot in rule.slots[:index] if slot.passed) if index else ()
-        matches = [(first.end, (*values, first.value) if rule.slots[index].passed else values, first.features)]
-        for categories, optional, passed in rule.slots[index + 1 :]:
+    def _after(self, category: str, position: int) -> list[tuple[_Rule, list[_Match]]]:
+        """The rules that an edge of the category can begin if it ends here, each with the ways to match its rest."""
+        if (category, position) not in self._sequels:
+            ahead = self._from[position].keys()
+            self._sequels[category, position] = [
+                (rule, matches)
+                for rule in self._grammar.rules.get(category, ())
+                if not (rule.next_of and ahead.isdisjoint(rule.next_of)) and (matches := self._match(rule, position))
+            ]
+        return self._sequels[category, position]
+
+    def _match(self, rule: _Rule, position: int) -> list[_Match]:
+        matches: list[_Match] = [(position, (), ())]
+        for categories, optional, passed in rule.rest:
             longer = [
                 (edge.end, (*values, edge.value) if passed else values, features + edge.features)
                 for end, values, features in matches
@@ -145,14 +174,23 @@ class Chart:
             if optional:
                 longer += [(end, (*values, None) if passed else values, features) for end, values, features in matches]
             if not (matches := longer):
-                return
-            self._steps += len(matches)
-            if self._steps > MOST_STEPS:
-                raise TooInvolvedError
+                break
+            self._count(len(matches))
+        return matches
+
+    def _count(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MOST_STEPS:
+            raise TooInvolvedError
+
+    def _apply(self, rule: _Rule, first: Edge, matches: list[_Match]) -> Iterator[Edge]:
+        self._count(len(matches) * bool(rule.rest))
+        leading = (*rule.absent, first.value) if rule.passes_first else rule.absent
         for end, values, features in matches:
-            built = rule.action(self._scope, *values)
+            built = rule.action(self._scope, *leading, *values)
             if built is None:
                 continue
+            features = first.features + features
             if rule.settles:
                 features = tuple(name for name in features if not name.startswith(rule.settles))
             for each in built if isinstance(built, list) else [built]:

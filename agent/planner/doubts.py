@@ -5,8 +5,8 @@ from collections.abc import Collection
 from agent.lexicon import roles
 from agent.lexicon.tokens import name_words, plain_words
 from agent.messages import Arguments
+from agent.planner.samples import SAMPLE
 from agent.planner.spelling import nearest
-from agent.planner.stored import SAMPLE
 from records.errors import quoted
 from records.query import Condition, Query, all_of
 from records.schema import Entity, Field

@@ -103,6 +103,12 @@ def topped(query: Query, top: int | None) -> Query:
     return replace(query, top=top, limit=min(max(top or 0, DEFAULT_LIMIT), MAX_LIMIT))
 
 
+def counted_rows(query: Query) -> Query | None:
+    """The records, if the query only counts them."""
+    is_count = query.metrics == (COUNT,) and not (query.group_by or query.source)
+    return replace(query, metrics=()) if is_count else None
+
+
 def dated(scope: Scope, keys: Sequence[Key], filter_: Filter | None) -> list[tuple[Key, ...]]:
     """Each way to settle "by month": on the date that the filter is about, or else on the likely one."""
     if all(key.attribute for key in keys):

@@ -7,14 +7,14 @@ from agent.lexicon import roles, sales
 from agent.lexicon.english import english
 from agent.messages import Result
 from agent.planner.calls import CALCULATIONS
-from agent.planner.figures import COUNT
+from agent.planner.figures import COUNT, counted_rows
 from agent.planner.revisions import core
 from records.analysis.labels import heading
 from records.grid import Grid, grid
 from records.names import in_sentence, plural
 from records.query import Query, Restricted, conditions_in
 from records.query_json import read_any_query
-from records.readings import describe_filter, describe_names
+from records.readings import describe_filter, describe_names, describe_query
 from records.view import View
 
 MOST_NAMED_VALUES = 12
@@ -29,6 +29,11 @@ def finding(view: View, result: Result) -> str:
         return f"Here is {'an' if kind == 'area' else 'a'} {kind} chart of {reading}.{_caveat(view, query)}"
     if not total:
         return f"Nothing matches: {reading}."
+    if rows := counted_rows(query):
+        entity, count = view.entity(query.entity), result["items"][0][COUNT.name]
+        which = describe_query(view, rows).removeprefix(entity.noun(2))
+        so_many = entity.counted(count) if count else f"no {entity.noun(2)}"
+        return f"There {'is' if count == 1 else 'are'} {so_many}{which}."
     table = grid(view, query, result["items"])
     if query.metrics and not query.group_by:
         words = _figures(view, query, reading, table)

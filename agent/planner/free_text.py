@@ -10,9 +10,12 @@ from agent.planner.chart import Edge
 from agent.planner.lattice import HINTS, Sentence
 from agent.planner.meanings import Text
 from agent.planner.scope import Scope
+from agent.planner.stored import LONGEST_VALUE
+
+_BEFORE_TEXT = ("MATCH", "is", "equals", "not", "or", "FIELD", "called", "about", "with")
 
 
-def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Iterator[Edge]:
+def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_question: bool) -> Iterator[Edge]:
     tokens, unknown = sentence.tokens, sentence.uncovered(spans)
     signs = list(_signs(sentence, scope, spans))
     near = {(span.start, span.end) for span in spans if "stored_near" in span.features}
@@ -20,6 +23,8 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
     grammar = {span.start for span in spans if span.category not in HINTS} - {
         span.start for span in spans if span.category == "VALUE" and span.value.kind != "listed"
     }
+    # In a question, text is only ever what a field is tested against, and is short.
+    leads = {span.end for span in spans if span.category in _BEFORE_TEXT} if is_question else set()
     for start, first in enumerate(tokens):
         if first.kind == "quoted":
             yield Edge(start, start + 1, "TEXT", Text(first.text[1:-1], exact=True))
@@ -27,7 +32,9 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge]) -> Itera
         runs_on = start - 1 in unknown and first.kind != "address"
         if not start or runs_on or (first.kind == "symbol" and first.text not in "+(#@."):
             continue
-        for end in range(start + 1, len(tokens) + 1):
+        if is_question and start not in leads:
+            continue
+        for end in range(start + 1, min(start + LONGEST_VALUE if is_question else len(tokens), len(tokens)) + 1):
             last = tokens[end - 1]
             single = all(one.end == other.start for one, other in pairwise(tokens[start:end]))
             if (last.kind == "symbol" and last.text not in ")%+") or (start, end) in pointing:

@@ -13,6 +13,7 @@ from agent.planner.filters import happened, negated, one_of, opposite, truth
 from agent.planner.meanings import Attribute, Pointer, Selection, Value, When
 from agent.planner.pointer_spans import pointer_spans
 from agent.planner.quantities import quantity_spans
+from agent.planner.samples import Samples
 from agent.planner.scope import Scope
 from agent.planner.scoring import MOST_CHOICES, hops_of
 from agent.planner.stored import Found
@@ -37,6 +38,10 @@ class Sentence:
     @cached_property
     def tokens(self) -> list[Token]:
         return tokenize(self.text)
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.view.state(), self.view)
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -112,6 +117,11 @@ class Sentence:
         words = [self.tokens[at].word for at in range(len(self.tokens)) if self.may_command(at)]
         states = (state for word in words for base in (word, *_without_prefix(word)) for state in _participles(base))
         return any(word in english().verbs for word in words) or any(map(lexicon(self.view.shape).senses, states))
+
+    @cached_property
+    def is_question(self) -> bool:
+        """Whether no word of it could ask for a value to be saved."""
+        return not (self.has("create", "new", "set", "rename", "assign") or self.opens_with_command)
 
     def may_command(self, position: int) -> bool:
         return position in self.beginnings or (position == 1 and self.opens_with("and", "also", "then", "correcting"))

@@ -64,13 +64,16 @@ class Attempt:
         earlier: Query | None = None,
         depth: int = 0,
         those: Those | None = None,
+        *,
+        is_question: bool = False,
     ) -> None:
         """`depth` is how many steps back from the subject its entity lies."""
         self.sentence, self.scope, self._depth = sentence, Scope(sentence.view, entity, earlier, those), depth
+        self._is_question = is_question
         self.spans = named_spans(sentence, self.scope)
         unknown = sentence.uncovered(self.spans)
         self.relatives: list[tuple[Relative, Attempt]] = [
-            (each, Attempt(sentence, each.entity, depth=depth + 1))
+            (each, Attempt(sentence, each.entity, depth=depth + 1, is_question=is_question))
             for each in subjects.relatives_meant(sentence, self.scope, self.spans, depth)
         ]
         for _, relative in self.relatives:
@@ -102,9 +105,11 @@ class Attempt:
     def chart(self) -> Chart:
         charts, length = [each.chart for _, each in self.relatives], len(self.sentence.tokens)
         if self._chart is None or charts != self._borrowed_from:
-            spans = [*self.spans, *text_spans(self.sentence, self.scope, plain_spans(self.spans))]
+            texts = text_spans(self.sentence, self.scope, plain_spans(self.spans), is_question=self._is_question)
+            spans = [*self.spans, *texts]
             spans += [span for relative, each in self.relatives for span in borrowed(relative, each.chart, length)]
-            self._chart, self._borrowed_from = Chart(GRAMMAR, self.scope, length, spans, self.sentence.skips), charts
+            self._chart = Chart(GRAMMAR, self.scope, length, spans, self.sentence.skips, scorer().score)
+            self._borrowed_from = charts
         return self._chart
 
     def whole(self, category: str) -> Iterator[Edge]:
@@ -122,7 +127,10 @@ class Search:
         self._found: dict[tuple[str, str], list[Found]] = {}
         self.attempts: list[Attempt] = []
         self.readings: list[Reading] = []
-        tiers = ([Attempt(sentence, entity) for entity in each] for each in subjects.candidates(sentence))
+        tiers = (
+            [Attempt(sentence, entity, is_question=sentence.is_question) for entity in each]
+            for each in subjects.candidates(sentence)
+        )
         for tier in [list(about)] if about else tiers:
             attempts = tier
             if self.attempts and sentence.nouns:
@@ -182,7 +190,7 @@ class Search:
     def _look(self, entity: Entity, look: Look) -> list[Found]:
         if self._stored is None:
             sentence, unknown = self.sentence, min((each.unknown for each in self.attempts), key=len)
-            self._stored = StoredValues(sentence.view, sentence.text, sentence.tokens, unknown)
+            self._stored = StoredValues(sentence.samples, sentence.text, sentence.tokens, unknown)
         if (entity.name, look) not in self._found and "read" in entity.operations:
             self._found[entity.name, look] = getattr(self._stored, look)(entity)
         return self._found.get((entity.name, look), [])

@@ -202,7 +202,7 @@ def counted(scope: Scope, query: Query) -> list[Query]:
     groups, rows = core(query).whole(), rows_of(query)
     if groups.group_by:
         return [Query(query.entity, source=groups, metrics=(COUNT,))]
-    return [] if rows is None else [replace(rows, metrics=(COUNT,)) if rows.source else replace(rows, limit=0)]
+    return [] if rows is None else [replace(rows, metrics=(COUNT,))]
 
 
 def listed(scope: Scope, query: Query) -> list[Query]:

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from agent import conversations, runner
-from agent.events import Done, Paused, ToolCalled, ToolFinished, TurnStarted
+from agent.events import Done, Paused, Thinking, ToolCalled, ToolFinished, TurnStarted
 from agent.providers.base import Text
 from agent.replay import replay
 from agent.tools.shared import SHARED
@@ -184,8 +184,9 @@ def test_a_conversation_replays_as_the_events_that_it_was(shop, model):
     model.will(call("delete_ticket", {"uuid": shop.tickets[0]["uuid"]}), say("Gone."))
     shop.member.confirm(shop.member.chat("delete it", session_id="s"))
     events = replayed(shop.member, "s")
-    assert [type(event) for event in events] == [TurnStarted, Paused, ToolCalled, ToolFinished, Text, Done]
-    assert events[1].gate.status == "approved"
+    kinds = [TurnStarted, Thinking, Paused, ToolCalled, ToolFinished, Thinking, Text, Done]
+    assert [type(event) for event in events] == kinds
+    assert events[2].gate.status == "approved"
 
 
 def test_an_unexpected_error_shows_a_correlation_id_and_logs_its_text(shop, model, monkeypatch, caplog):

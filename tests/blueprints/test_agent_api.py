@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-OPEN_ROUTES = {"/api/v1/health", "/api/v1/auth/login"}
+OPEN_ROUTES = {"/api/v1/health", "/api/v1/auth/login", "/api/v1/auth/exchange"}
 
 
 def test_every_api_route_needs_a_token(world):

@@ -103,8 +103,8 @@ def _onto(earlier: Query, request: Query) -> Query | None:
     if _THOSE not in own or _THOSE in conditions_in(rest) or rows is None:
         return None
     query = replace(request, filter=all_of(*conjuncts(rows.filter), *conjuncts(rest)), source=rows.source)
-    if query.is_grouped or not query.limit:
-        return query if query.is_grouped or not query.source else replace(query.whole(), metrics=(COUNT,))
+    if query.is_grouped:
+        return query
     return replace(query, select=query.select or earlier.select, sort=query.sort or earlier.sort * (not query.source))
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.figures import topped
+from agent.planner.figures import COUNT, topped
 from agent.planner.filters import contradict
 from agent.planner.grammar.predicates import doubts_of_count, measured
 from agent.planner.grammar.sets import Attributes, SortKey, descending, sorted_by
@@ -131,7 +131,7 @@ def _extreme_alone(scope: Scope, rank: Rank, attribute: Attribute) -> Query | No
 def _count(scope: Scope, selection: Selection) -> Query | None:
     if selection.select or selection.sort or selection.limit or _is_one(selection):
         return None
-    return Query(scope.entity.name, all_of(*selection.filters), limit=0)
+    return Query(scope.entity.name, all_of(*selection.filters), metrics=(COUNT,))
 
 
 @rules.rule("REQUEST", "asking? count distinct RECORDS")

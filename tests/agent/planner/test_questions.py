@@ -106,8 +106,8 @@ def test_a_question_is_read_as_meant(still, planned, question, expected):
 @pytest.mark.parametrize(
     ("question", "arguments"),
     [
-        ("how many customers do we have?", {"limit": 0}),
-        ("# of open tickets", {"filters": {"status": "open"}, "limit": 0}),
+        ("how many customers do we have?", {"entity": "customer", "metrics": {"count": "count()"}}),
+        ("# of open tickets", {"entity": "ticket", "filters": {"status": "open"}, "metrics": {"count": "count()"}}),
         ("names and emails of customers", {"select": ["name", "email"]}),
         ("employee names", {"select": ["first_name", "last_name"]}),
         ("what's Acme's email", {"filters": {"name": "Acme Corp"}, "select": ["email"]}),

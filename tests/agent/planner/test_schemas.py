@@ -48,7 +48,7 @@ def ask(tmp_path_factory):
         ("classes taught by Tom Okafor", "class_offering", {"trainer_name": "Tom Okafor"}),
         ("who reports to Fuller", "employee", {"reports_to.name": "Fuller"}),
         ("who does Fuller report to", "employee", {"name": "Fuller"}),
-        ("how many beverages", "product", {"category.name": "Beverages"}),
+        ("show beverages", "product", {"category.name": "Beverages"}),
         ("what costs more than 5", "product", {"price": {"gt": 5}}),
     ],
 )
