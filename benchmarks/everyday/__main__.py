@@ -2,29 +2,15 @@
 
 import argparse
 import json
+import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
 from benchmarks.everyday.answers import answer_file
 from benchmarks.everyday.apps import QUESTIONS, RefusedError
 from benchmarks.everyday.database import write_database
 
 SETS = ("training", "unseen")
-
-
-def loadable(document: dict[str, Any]) -> dict[str, Any]:
-    """An import gives records new uuids, so the generated ones go into a field, and references lead to that."""
-    for schema in document["schemas"]:
-        declared = {each["name"] for each in schema["attributes"]}
-        schema["attributes"] += [{"name": "source_uuid", "type": "string", "unique": True, "aliases": ["uuid"]}]
-        schema["attributes"] += [{"name": "created_at", "type": "datetime"}] * ("created_at" not in declared)
-        if (parent := schema.get("parent_type", "tenant")) != "tenant":
-            schema.setdefault("references", []).append({"name": parent, "field": "parent_uuid"})
-            schema["parent_type"] = "tenant"
-        for reference in schema.get("references", ()):
-            reference["to"] = "source_uuid"
-    return document
 
 
 def build(apps: Path, out: Path, only: list[str]) -> list[str]:
@@ -35,8 +21,7 @@ def build(apps: Path, out: Path, only: list[str]) -> list[str]:
     databases.mkdir(parents=True, exist_ok=True)
     for app in only or [path.stem for path in files]:
         write_database(apps / f"{app}.json", databases / f"{app}.sqlite")
-        document = loadable(json.loads((apps / f"{app}.json").read_text(encoding="utf-8")))
-        (databases / f"{app}.json").write_text(json.dumps(document, indent=1), encoding="utf-8")
+        shutil.copyfile(apps / f"{app}.json", databases / f"{app}.json")
     complaints = []
     for name in SETS:
         lines = []
