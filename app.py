@@ -143,7 +143,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         records=records,
         sign_ins=SignIns(database, secret, clock),
         embedding=Embedding(database, secret, clock),
-        runner=Runner(records, _providers(settings), settings.pdf_font),
+        runner=Runner(records, providers_for(settings), settings.pdf_font),
         session_lifetime=timedelta(hours=settings.session_hours) or None,
         sample_users=settings.sample_users,
         single_sign_on=None if settings.sample_users else settings.single_sign_on,
@@ -209,7 +209,7 @@ def _single_sign_on(environ: Mapping[str, str]) -> SingleSignOn | None:
     )
 
 
-def _providers(settings: Settings) -> dict[str, Provider]:
+def providers_for(settings: Settings) -> dict[str, Provider]:
     """The first one answers unless a request names another."""
     providers: list[Provider] = [BuiltinProvider()]
     if settings.mistral_key:

@@ -12,6 +12,7 @@ from records.errors import RefusedError
 from steward.commands.apply import apply
 from steward.commands.ask import ask
 from steward.commands.demo import demo
+from steward.commands.eval_ import eval_
 from steward.commands.import_ import import_
 from steward.commands.serve import serve
 from steward.commands.terminal import printable
@@ -24,7 +25,7 @@ def steward() -> None:
     """Ask about your records in plain English, and change them safely."""
 
 
-for command in (demo, serve, apply, import_, user, ask):
+for command in (demo, serve, apply, import_, user, ask, eval_):
     steward.add_command(command)
 
 

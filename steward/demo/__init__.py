@@ -20,6 +20,8 @@ from steward.demo.generator import Generator
 
 # For the API. It opens nothing but the demo's own database, which is thrown away when the demo stops.
 PASSWORD = "steward-demo"
+# Model-written, about the Harbor branch as its administrator sees it. Each has the plain SQL that gives its answer.
+QUESTIONS = Path(__file__).parent / "questions.jsonl"
 
 _CUSTOMERS = {"harbor": 140, "summit": 40}
 

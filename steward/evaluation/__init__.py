@@ -1,1 +1,3 @@
 """Scoring a provider on questions whose answers are known."""
+
+CHANNEL = "evaluation"

@@ -23,8 +23,7 @@ from records.schema import Entity, find_entity
 from records.store import apply_document
 from records.values import instant
 from records.writer import Writer
-
-CHANNEL = "evaluation"
+from steward.evaluation import CHANNEL
 
 
 def load_database(records: Records, path: Path, domain: str) -> None:
@@ -32,7 +31,7 @@ def load_database(records: Records, path: Path, domain: str) -> None:
 
     Where every table then has a `uuid`, the rows are that app's own records, and keep their uuids and `created_at`.
     """
-    if document := document_for(path):
+    if document := _document_for(path):
         domain_id = asker(records, domain).domain.id
         with records.database.write() as session:
             apply_document(session, domain_id, document)
@@ -48,7 +47,13 @@ def asker(records: Records, domain: str) -> Principal:
         return console_principal(session, Address(domain))
 
 
-def document_for(database: Path) -> AppDocument | None:
+def check_database(path: Path) -> None:
+    """Refuses a file, or a document beside it, that cannot be read at all."""
+    read_database(path, path.name)
+    _document_for(path)
+
+
+def _document_for(database: Path) -> AppDocument | None:
     path = database.with_suffix(".json")
     try:
         return parse_document(path.read_bytes()) if path.exists() else None

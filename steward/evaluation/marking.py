@@ -7,11 +7,14 @@ from decimal import ROUND_HALF_UP, Decimal
 from itertools import accumulate
 from typing import Any
 
+from agent.events import ToolFinished
+from agent.tools.loading import LOAD
 from records.schema import Record
 from steward.evaluation.cases import Case, Rows
 
 Row = tuple[Hashable, ...]
 
+_FEW_COLUMNS = 3
 _CENT = Decimal("0.01")
 # What floating point adds to a sum, which must not decide which way a half is rounded.
 _NOISE = Decimal("1e-9")
@@ -19,10 +22,35 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-][0-9]{1,3})?")
 _TRUTHS = {"true": "1", "false": "0"}
 
 
+def answer_in(finished: Sequence[ToolFinished]) -> tuple[list[Record] | None, str]:
+    """The items of a turn's last successful call that has any to give, and how that call reads."""
+    for each in reversed(finished):
+        result = each.result
+        if result["success"] and "items" in result and each.call.name != LOAD:
+            # A search that only counts fetches no row. What its user sees is the total.
+            is_count = result["operation"] == "search" and each.call.arguments.get("limit") in (0, "0")
+            reading = result.get("reading") or result.get("summary", "")
+            return (
+                ([{"count": result["total"]}], f"the number of {reading}") if is_count else (result["items"], reading)
+            )
+    return None, ""
+
+
 def is_right(case: Case, items: Sequence[Record]) -> bool:
     """Some choice of the items' columns must give an accepted answer's set of rows, in order if the case is ordered."""
     columns = [[_plain(item.get(name)) for item in items] for name in (items[0] if items else ())]
     return any(_gives(case, answer, columns) for answer in (case.answer, *case.alt_answers))
+
+
+def closest_columns(case: Case, items: Sequence[Record]) -> list[str]:
+    """For a person to compare: the items' columns that are most like the answer's, in the items' order."""
+    held = {name: {_plain(item.get(name)) for item in items} for name in (items[0] if items else ())}
+    chosen: set[str] = set()
+    for column in zip(*case.answer, strict=True):
+        wanted = set(map(_plain, column))
+        likeness = {name: (len(held[name] & wanted), "uuid" not in name) for name in held if name not in chosen}
+        chosen.add(max(likeness, key=likeness.__getitem__, default=""))
+    return [name for name in held if name in chosen or len(held) <= _FEW_COLUMNS or not case.answer]
 
 
 def _gives(case: Case, answer: Rows, columns: list[list[Hashable]]) -> bool:
