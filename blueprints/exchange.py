@@ -69,10 +69,11 @@ def download(content: Iterable[bytes], filename: str, mime_type: str, size: int)
     return response
 
 
-def event_stream(events: Events, render: Callable[[Event], Iterable[str]]) -> Response:
+def event_stream(events: Events, render: Callable[[Event], Iterable[str]], *, goes_on: bool = False) -> Response:
     """Server-sent events, one for each string that `render` gives. It is called after the request has ended.
 
-    The first event is taken here, so that a refusal is an HTTP error and not a stream.
+    The first event is taken here, so that a refusal is an HTTP error and not a stream. A reader who leaves ends
+    the turn, unless it `goes_on`: then it runs to its end unheard, on the request's thread.
     """
     first, reference = next(events), correlation_id()
 
@@ -91,6 +92,10 @@ def event_stream(events: Events, render: Callable[[Event], Iterable[str]]) -> Re
             events.close()
             yield from framed(Failed(explain(error, reference)))
 
+    def run_out() -> None:
+        for _ in events:
+            pass
+
     response = Response(frames(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
-    response.call_on_close(events.close)
+    response.call_on_close(run_out if goes_on else events.close)
     return response

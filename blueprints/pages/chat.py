@@ -12,6 +12,7 @@ from agent.gates import Gate, find_gate, own_gate
 from agent.messages import Arguments, UserMessage
 from agent.questions import Question
 from agent.retries import latest_attempt, to_retry
+from agent.runner import Events
 from agent.tools.display import size_in_words
 from blueprints import identity
 from blueprints.exchange import Body, Identifier, Note, correlation_id, event_stream
@@ -99,7 +100,7 @@ def send() -> Response:
         agent_id=named,
         context=asked.context,
     )
-    return event_stream(services().runner.ask(view.principal, question, correlation_id()), live.render)
+    return _stream(services().runner.ask(view.principal, question, correlation_id()), live)
 
 
 @blueprint.post("/chat/decisions")
@@ -113,13 +114,18 @@ def decide() -> Response:
             transcript.resume(attempt)
     live = LiveTurn(services().runner, transcript)
     answer = Answer(form.session_id, form.gate_id, form.approved, _edits(view, form), form.note)
-    return event_stream(services().runner.confirm(identity.principal(), answer, correlation_id()), live.render)
+    return _stream(services().runner.confirm(identity.principal(), answer, correlation_id()), live)
 
 
 @blueprint.post("/chat/stop")
 def stop() -> Response:
     services().runner.stop(identity.principal(), read_form(InConversation).session_id)
     return Response(status=204)
+
+
+def _stream(events: Events, live: LiveTurn) -> Response:
+    """Following a link closes the stream, and is no wish to stop: the next page waits for the reply."""
+    return event_stream(events, live.render, goes_on=True)
 
 
 def _asked(view: View, form: Message) -> UserMessage:

@@ -17,6 +17,7 @@ const LONGEST_SILENCE_MS = 45_000;
 const LONGEST_ANNOUNCEMENT = 1500;
 
 const isTouched = () => matchMedia("(pointer: coarse)").matches;
+const lines = (...texts) => texts.filter(Boolean).join("\n");
 
 class Chat {
   // "loading"; "idle"; "sending" until the server accepts; "streaming"; or "watching" a turn that runs elsewhere.
@@ -31,7 +32,8 @@ class Chat {
   #followsEnd = true;
   // Whether the latest reading of the conversation failed.
   #isBehind = false;
-  // The turn under way: what was typed for it, and what the page held before it.
+  #lastRead;
+  // The turn under way: what was typed for it, whether it is still on its way, and what the page held before it.
   #turn;
 
   constructor(root) {
@@ -53,6 +55,12 @@ class Chat {
     onTurn("htmx:finally:request", (event) => this.#end(event.detail.ctx));
     this.#log.addEventListener("htmx:finally:request", (event) => {
       if (event.target === this.#log) this.#shown(event.detail.ctx);
+    });
+    // Drawing the same conversation again would shut its folds and clear a selection, each second.
+    this.#log.addEventListener("htmx:after:request", ({ target, detail: { ctx } }) => {
+      if (target !== this.#log || ctx.response.status !== 200) return;
+      if (this.#state === "watching" && ctx.text === this.#lastRead) ctx.swap = "none";
+      this.#lastRead = ctx.text;
     });
     // A proxy answers with a page of its own while Steward is down.
     root.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
@@ -149,7 +157,8 @@ class Chat {
 
   #setDraft(text) {
     if (this.#input.value !== text) this.#input.value = text;
-    remember(this.#draftKey, text);
+    // A message is part of the stored draft until the server has it, in case the page is left first.
+    remember(this.#draftKey, lines(this.#turn?.isOnItsWay && this.#turn.typed, text));
   }
 
   #load() {
@@ -159,9 +168,7 @@ class Chat {
       return this.#loaded;
     }
     const { session } = this.#root.dataset;
-    // In another app's frame, the host's settings decide which conversation opens.
-    const remembered = window === top && recall(this.#openKey);
-    const opening = session ? { session_id: session } : JSON.parse(remembered || "{}");
+    const opening = session ? { session_id: session } : JSON.parse(recall(this.#openKey) || "{}");
     return htmx.ajax("GET", "/chat", { source: this.#log, values: this.session ? this.#address : opening });
   }
 
@@ -196,7 +203,14 @@ class Chat {
     part("progress").replaceChildren(...(running ? [copyOf("working")] : []));
     this.#enter(running ? "watching" : "idle");
     if (running) setTimeout(() => this.#state === "watching" && this.#load(), POLL_MS);
-    else if (fresh && wasWatching) reportChange("unknown");
+    else if (fresh && wasWatching) {
+      reportChange("unknown");
+      this.#readOut(this.#log.querySelectorAll("[data-spoken]:not(:has(~ .question))"));
+    }
+  }
+
+  #readOut(entries) {
+    announce([...entries].map((each) => each.innerText).join(" ").slice(0, LONGEST_ANNOUNCEMENT));
   }
 
   async #keyPressed(event) {
@@ -223,7 +237,8 @@ class Chat {
       event.preventDefault();
       return this.#load().then(() => part("session") && part("composer").requestSubmit());
     }
-    this.#turn = { typed, request, known: new Set(this.#log.querySelectorAll("[data-spoken], [data-change]")) };
+    const known = new Set(this.#log.querySelectorAll("[data-spoken], [data-change]"));
+    this.#turn = { typed, request, known, isOnItsWay: true };
     if (isMessage) {
       this.#log.append(copyOf("sending"));
       part("unconfirmed").append(text);
@@ -238,6 +253,8 @@ class Chat {
 
   #accepted() {
     if (this.#state !== "sending") return;
+    this.#turn.isOnItsWay = false;
+    this.#setDraft(this.#input.value);
     part("unconfirmed")?.remove();
     this.#log.querySelector(".welcome")?.remove();
     remember(this.#openKey, JSON.stringify(this.#address));
@@ -263,18 +280,18 @@ class Chat {
 
   #end({ response }) {
     clearTimeout(this.#turn.silence);
+    this.#turn.isOnItsWay = false;
     const ended = part("progress").querySelector("[data-ended]")?.dataset.ended;
     const refused = response?.status >= 400;
     part("unconfirmed")?.remove();
     part("progress").replaceChildren();
     if (!ended) {
-      this.#setDraft([this.#turn.typed, this.#input.value].filter(Boolean).join("\n"));
+      this.#setDraft(lines(this.#turn.typed, this.#input.value));
       if (!response) this.#tell("unreachable");
       else if (!refused) this.#tell("broken");
       if (this.#turn.typed) part("notice").querySelector("p")?.append(copyOf("kept"));
     }
-    const spoken = [...this.#log.querySelectorAll("[data-spoken]")].filter((each) => !this.#turn.known.has(each));
-    announce(spoken.map((each) => each.innerText).join(" ").slice(0, LONGEST_ANNOUNCEMENT));
+    this.#readOut([...this.#log.querySelectorAll("[data-spoken]")].filter((each) => !this.#turn.known.has(each)));
     if (document.activeElement === part("stop")) this.focus();
     if (ended === "complete" || (refused && response.status < 500 && response.status !== 409)) return this.#enter("idle");
     // The conversation may have gone on without this page. It is read again, and the message is never sent again.

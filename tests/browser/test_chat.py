@@ -30,8 +30,9 @@ def fine(shop):
     return shop.admin.view.get("ticket", shop.tickets[1]["uuid"])["fine"]
 
 
-def test_one_conversation_goes_through_all_three_surfaces(shop, model, visit):
-    model.will(call("search_customer", {}), say("From the widget."), say("From the drawer."), say("From the tab."))
+def test_one_conversation_goes_through_all_three_surfaces_even_in_mid_reply(shop, model, visit, go_on):
+    slow = say("From ", go_on, *"the drawer", *[" "] * 200, "too.")
+    model.will(call("search_customer", {}), say("From the widget."), slow, say("From the tab."))
     tab = visit("/", shop.admin)
     expect(tab.page.get_by_role("link", name="Orders 4")).to_be_visible()
     tab.ask("customers")
@@ -40,15 +41,23 @@ def test_one_conversation_goes_through_all_three_surfaces(shop, model, visit):
     tab.page.get_by_role("link", name="Tickets", exact=True).click()
     tab.press("Ask Steward")
     expect(tab.box).to_be_focused()
-    tab.ask("again")
+    tab.send("again")
+    expect(tab.log.locator("#chat-writing")).to_be_visible()
     tab.page.keyboard.press("Escape")
     expect(tab.log).to_be_hidden()
     expect(tab.button("Ask Steward")).to_be_focused()
 
     tab.page.get_by_role("link", name="Assistant").click()
+    expect(tab.button("Stop")).to_be_visible()
+    tab.log.locator("summary").click()
+    for _ in range(2):
+        tab.page.wait_for_event("requestfinished", lambda request: "/chat?" in request.url)
+    expect(tab.log.locator(".steps[open]")).to_have_count(1)
+    go_on.set()
+    expect(tab.page.get_by_role("status")).to_contain_text("From the drawer too.")
     tab.ask("once more")
     expect(tab.button("Ask Steward")).to_have_count(0)
-    expect(tab.log.locator(".reply")).to_have_text(["From the widget.", "From the drawer.", "From the tab."])
+    expect(tab.log.locator(".reply")).to_have_text(["From the widget.", "From the drawer too.", "From the tab."])
     expect(tab.page.get_by_role("status")).to_contain_text("From the tab.")
 
 
@@ -203,15 +212,21 @@ def test_a_cut_stream_is_reported_and_never_sent_again(shop, model, tab):
 def test_with_no_connection_the_message_is_kept(model, tab):
     model.will(say("Hello."))
     tab.expect_errors("ERR_INTERNET_DISCONNECTED", "Failed to fetch")
-    tab.wait()
-    tab.page.context.set_offline(True)
+    tab.page.route("**/chat/messages", lambda route: None, times=1)
     tab.send("hello")
+    expect(tab.box).to_have_value("")
+    tab.reload()
+    expect(tab.box).to_have_value("hello")
+    tab.page.context.set_offline(True)
+    tab.box.press("Enter")
     expect(tab.notice).to_contain_text("could not be reached")
     tab.wait()
     tab.page.context.set_offline(False)
     tab.box.press("Enter")
     expect(tab.log).to_contain_text("Hello.")
     expect(tab.notice).to_be_empty()
+    tab.reload()
+    expect(tab.box).to_have_value("")
 
 
 def test_while_the_model_is_down_the_planner_stands_in_and_says_so(model, tab):
@@ -219,6 +234,7 @@ def test_while_the_model_is_down_the_planner_stands_in_and_says_so(model, tab):
     tab.ask("open tickets")
     tab.press("Have the built-in planner answer instead")
     expect(tab.log.get_by_role("cell", name="Lost badge")).to_be_visible()
+    expect(tab.button("Have the built-in planner answer instead")).to_have_count(0)
     tab.reload()
     tab.ask("how many is that")
     expect(tab.log.locator(".stand-in")).to_have_count(2)

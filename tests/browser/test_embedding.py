@@ -123,7 +123,11 @@ def test_the_drawer_through_a_question_a_chart_an_export_a_gate_and_an_undo(port
     expect(chat.locator(".question")).to_have_count(3)
     expect(box).to_have_value("half a thought")
 
-    # So does the host's own sign-in.
+    press(chat, "New conversation")
+    page.reload()
+    expect(chat.locator(".welcome")).to_be_visible()
+
+    # The host's own sign-in lapses.
     page.context.clear_cookies()
     shop.world.clock.advance(hours=2)
     idle(chat)
@@ -210,8 +214,21 @@ def test_inline_with_an_agent_and_a_theme_and_for_whoever_is_signed_in(portal, m
     expect(chat.locator("td")).not_to_have_count(0)
     expect(chat.get_by_role("link")).to_have_count(0)
 
+    def reopen():
+        with page.expect_response(lambda answer: "/chat?" in answer.url and "/embed/" not in answer.url):
+            page.evaluate("() => aiChatConfigure()")
+        idle(chat)
+
+    reopen()
+    expect(chat.locator(".question")).to_have_count(1)
+    press(chat, "New conversation")
+    reopen()
+    expect(chat.locator(".welcome h3")).to_have_text("Order desk")
+    model.will(say("Hello."))
+    ask(chat, "hello")
+
     page.request.post("/sign-in", form={"user": "2"})
-    page.evaluate("() => aiChatConfigure()")
+    reopen()
     expect(chat.locator(".welcome h3")).to_have_text("Order desk")
     expect(chat.locator(".question")).to_have_count(0)
     assert portal.problems == []

@@ -80,9 +80,12 @@ def test_lookups_fold_and_the_answer_stays_and_can_be_copied(shop, model, visit)
 
 
 def test_a_cut_turn_is_retried_unless_it_has_saved_and_is_charged_once(shop, model, visit, monkeypatch):
-    monkeypatch.setattr("agent.runner.HEARTBEAT_SECONDS", 0)
+    # A heartbeat would wind up the page's timer again while its clock is being moved.
+    monkeypatch.setattr("agent.runner.HEARTBEAT_SECONDS", 60)
     monkeypatch.setattr("agent.listening.TICK_SECONDS", 0.05)
-    model.will(say("One moment", HangUp()), refuse(401), call("create_ticket", {"subject": "Leak"}), HangUp())
+    speaks = threading.Event()
+    model.will(say("One moment", HangUp()), refuse(401))
+    model.will(call("create_ticket", {"subject": "Leak"}), say(speaks, "Added."))
     tab = visit("/account", shop.admin)
     tab.expect_errors("ERR_INCOMPLETE_CHUNKED_ENCODING", "network error")
     with proxy_to(tab.page.url) as proxy:
@@ -93,15 +96,18 @@ def test_a_cut_turn_is_retried_unless_it_has_saved_and_is_charged_once(shop, mod
         # To the page, nothing has come for a minute.
         tab.page.clock.fast_forward("01:00")
         expect(tab.notice).to_contain_text("The connection broke")
+        tab.press("Stop")
         tab.press("Retry")
         expect(tab.box).to_have_value("")
         tab.button("Retry").click()
         expect(tab.log).to_contain_text("Created ticket Leak")
         proxy.cut.set()
-        tab.wait()
         expect(tab.notice).to_contain_text("The connection broke")
+        speaks.set()
+        tab.wait()
+        expect(tab.log).to_contain_text("Added.")
         expect(tab.button("Retry")).to_have_count(0)
-    assert tab.posts == [f"{proxy.url}/chat/messages"] * 3
+    assert tab.posts == [f"{proxy.url}/chat/{each}" for each in ("messages", "stop", "messages", "messages")]
     with shop.world.database.read() as session:
         used = allowances(session, shop.admin.principal.domain.id, shop.world.clock()).users[0].used
     assert (used, shop.admin.view.run(Query("ticket")).total) == (3, 4)

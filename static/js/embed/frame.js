@@ -31,6 +31,7 @@ function prepare({ detail: { ctx } }) {
     body.set("session_id", byId("embed-new-session").value);
     body.set("agent_id", settings.agent);
   }
+  if (action === "/chat/new" && settings.agent) body.set("agent_id", settings.agent);
   if (action === "/chat/messages" && settings.context) body.set("context", settings.context);
 }
 
