@@ -72,6 +72,7 @@ class AttributeDocument(Strict):
     label: Text = ""
     description: Text = ""
     aliases: tuple[Text, ...] = ()
+    value_aliases: dict[Text, tuple[Name, ...]] = Field(default_factory=dict)
 
 
 class ReferenceDocument(Strict):

@@ -1,11 +1,11 @@
 """Builds a domain's entities from its schema documents, and refuses what does not hold together."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from records.document import MAX_FIELDS, AttributeDocument, ReferenceDocument, SchemaDocument
-from records.errors import InvalidError, LimitError, RefusedError, quoted
+from records.errors import InvalidError, LimitError, RefusedError, listed, quoted
 from records.names import fold, label_for, namespace_of, snake_case
 from records.schema import Entity, Field, Operation, Reference, find_entity
 from records.values import coerce, coerce_one
@@ -98,7 +98,21 @@ def _field(attribute: AttributeDocument) -> Field:
     # The default is kept as written, so that "today" is the day of each write.
     field = replace(field, values=values, default=attribute.default)
     coerce(field, field.default, now)
-    return field
+    return replace(field, value_aliases=tuple(dict.fromkeys(_value_aliases(field, attribute))))
+
+
+def _value_aliases(field: Field, attribute: AttributeDocument) -> Iterator[tuple[str, str]]:
+    texts = {fold(value): value for value in field.values if isinstance(value, str)}
+    for written, words in attribute.value_aliases.items():
+        if (value := texts.get(fold(written))) is None:
+            others = f"They are: {listed(texts.values())}." if texts else "It lists no text values."
+            raise InvalidError(
+                f"{field.name} has other words for {quoted(written)}, which is not one of its values. {others}"
+            )
+        for word in words:
+            if texts.get(fold(word), value) != value:
+                raise InvalidError(f"{quoted(word)} is a value of {field.name}, so it cannot mean {quoted(value)}.")
+            yield value, word
 
 
 def _without_dot(name: str) -> str:

@@ -67,6 +67,11 @@ class Field:
     adds_up: bool = True
     # A product has the places of all its factors together, and is shown with no more than the finest of them.
     places: int | None = None
+    # Other words for listed values, as pairs of a value and one word for it.
+    value_aliases: tuple[tuple[str, str], ...] = ()
+
+    def aliases_of(self, value: object) -> list[str]:
+        return [word for listed_value, word in self.value_aliases if listed_value == value]
 
     @property
     def shown_places(self) -> int:

@@ -53,6 +53,8 @@ class Lexicon:
                 for value in field.values:
                     if isinstance(value, str):
                         words |= self._add(_value_spellings(value), entity.name, field.name, value)
+                for value, alias in field.value_aliases:
+                    words |= self._add(_exact((alias,)), entity.name, field.name, value)
 
     def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
         return [Mention(*found) for found in self._phrases.find([token.key for token in tokens])]

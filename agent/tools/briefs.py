@@ -6,7 +6,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from agent.tokens import estimate
-from agent.tools.descriptions import JsonSchema, changeable, object_of, other_names, typed
+from agent.tools.descriptions import JsonSchema, changeable, object_of, other_names, typed, value_notes
 from agent.tools.tool import Tool
 from models import jsontext
 from records.analysis.routes import backs_of
@@ -140,6 +140,7 @@ def _field(entity: Entity, field: Field) -> str:
         notes.append(f"the {reference.to} of {reference.name}")
     if names := other_names(entity, field):
         notes.append(f"also called {', '.join(names)}")
+    notes += value_notes(field)
     if field.description:
         notes.append(field.description)
     return f"{field.name} ({'; '.join(notes)})" if notes else field.name

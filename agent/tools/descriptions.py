@@ -95,6 +95,11 @@ def other_names(entity: Entity, field: Field) -> list[str]:
     return [field.label] * labelled + list(field.aliases)
 
 
+def value_notes(field: Field) -> list[str]:
+    named = ((value, field.aliases_of(value)) for value in field.values)
+    return [f"{' or '.join(words)} means {value}" for value, words in named if words]
+
+
 def _search_description(entity: Entity, shape: Shape) -> str:
     parts = [f"Search {entity.noun(2)} (the entity {entity.name}); total counts every match."]
     if entity.description:
@@ -122,6 +127,7 @@ def _notes(entity: Entity, field: Field) -> list[str]:
     notes = [f"the {reference.to} of a {reference.target}"] if reference else []
     if names := other_names(entity, field):
         notes.append(f"also called {', '.join(names)}")
+    notes += value_notes(field)
     return [*notes, field.description] if field.description else notes
 
 

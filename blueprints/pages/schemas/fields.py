@@ -83,6 +83,7 @@ def _texts(edit: SchemaEdit) -> Texts:
         "unique": "on" * attribute.unique,
         "list": "on" * attribute.list,
         "values": "\n".join(map(_written, attribute.values)),
+        "value_aliases": "\n".join(f"{value}: {', '.join(words)}" for value, words in attribute.value_aliases.items()),
         "default": "" if default is None else _written(default),
     }
 
@@ -100,6 +101,8 @@ def _settings(texts: Texts, edited: set[str]) -> dict[str, Any]:
         settings["aliases"] = words_in(texts["aliases"])
     if "values" in edited:
         settings["values"] = [_value(each, type_) for each in words_in(texts["values"], "\n")]
+    if "value_aliases" in edited:
+        settings["value_aliases"] = _value_aliases(texts["value_aliases"])
     if "default" in edited:
         text = texts["default"]
         if text and is_list and type_ not in _AS_JSON:
@@ -107,6 +110,17 @@ def _settings(texts: Texts, edited: set[str]) -> dict[str, Any]:
         else:
             settings["default"] = _value(text, type_) if text else None
     return settings
+
+
+def _value_aliases(text: str) -> dict[str, list[str]]:
+    aliases: dict[str, list[str]] = {}
+    for line in words_in(text, "\n"):
+        # The last colon, since a value may have one of its own.
+        value, colon, words = line.rpartition(":")
+        if not colon:
+            raise InvalidError(f"{quoted(line)} needs a value, a colon and its words, as in “unpaid: outstanding”.")
+        aliases.setdefault(value.strip(), []).extend(words_in(words))
+    return {value: words for value, words in aliases.items() if words}
 
 
 def _written(value: object) -> str:
