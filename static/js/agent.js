@@ -1,6 +1,7 @@
 // The builder of an agent: its picker of tables and fields, and the trial that follows its form.
 
 import { chat } from "./chat.js";
+import { copyOf } from "./chat_parts.js";
 
 const PAUSE_MS = 400;
 
@@ -43,7 +44,7 @@ async function showFields(table) {
   const slot = table.querySelector(".scope-slot");
   if (slot.querySelector(".finding")) return;
   await htmx.ajax("GET", `/agents/fields?${new URLSearchParams({ table: boxOf(table).value })}`, { source: slot, target: slot });
-  if (!slot.childElementCount) slot.append(document.getElementById("chat-unreachable").content.cloneNode(true));
+  if (!slot.childElementCount) slot.append(copyOf("unreachable"));
   changed();
 }
 

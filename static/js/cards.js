@@ -1,15 +1,17 @@
 // What a change's card and its receipt do between turns: the countdown, edits, paging and Undo.
 
+import { announce, copyOf, part, reportChange, whenFinished } from "./chat_parts.js";
+
 const LAST_CALL_SECONDS = 60;
 
-export function mountCards(log, { announce, reportChange }) {
+export function mountCards(log) {
   // By the clock on the wall, which goes on while a laptop sleeps.
   const deadlines = new WeakMap();
   const tick = () => {
     for (const timer of log.querySelectorAll("[role=timer]")) {
       if (!deadlines.has(timer)) deadlines.set(timer, Date.now() + 1000 * timer.dataset.seconds);
       const left = Math.ceil((deadlines.get(timer) - Date.now()) / 1000);
-      if (left <= 0) return expire(timer.closest("footer"), announce);
+      if (left <= 0) return expire(timer.closest("footer"));
       timer.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
       if (left > LAST_CALL_SECONDS || timer.matches(".late")) continue;
       timer.classList.add("late");
@@ -45,18 +47,14 @@ export function mountCards(log, { announce, reportChange }) {
   log.addEventListener("htmx:config:request", (event) => {
     const card = event.target.matches(".receipt button, .pages button") && event.target.closest(".card");
     if (!card) return;
-    // On the document, since the answer takes the button out of the page.
-    const finish = ({ detail: { ctx } }) => {
-      if (ctx !== event.detail.ctx) return;
-      document.removeEventListener("htmx:finally:request", finish);
-      const notice = card.querySelector("[id^=refusal]") ?? document.getElementById("chat-notice");
-      if (!ctx.response) notice.replaceChildren(document.getElementById("chat-unreachable").content.cloneNode(true));
+    whenFinished(event.detail.ctx, (ctx) => {
+      const notice = card.querySelector("[id^=refusal]") ?? part("notice");
+      if (!ctx.response) notice.replaceChildren(copyOf("unreachable"));
       if (document.activeElement === document.body) document.getElementById(event.target.id)?.focus();
       if (!card.matches(".receipt")) return announce(card.querySelector("[data-place]").textContent);
       if (!notice.innerText.trim()) announce(card.querySelector("[data-undone]")?.textContent ?? "Done again");
       reportChange(card.dataset.entity);
-    };
-    document.addEventListener("htmx:finally:request", finish);
+    });
   });
 }
 
@@ -75,7 +73,7 @@ function toggle(button, isOpen) {
   if (isOpen) button.scrollIntoView({ block: "nearest" });
 }
 
-function expire(footer, announce) {
+function expire(footer) {
   const [card, hadFocus] = [footer.parentElement, footer.contains(document.activeElement)];
   footer.replaceWith(footer.querySelector(":scope > template").content.cloneNode(true));
   if (hadFocus) card.querySelector("footer button").focus();

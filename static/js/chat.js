@@ -76,7 +76,7 @@ class Chat {
     part("new").addEventListener("click", () => startWith(part("agent")?.value ?? ""));
     mountSwitcher(root, startWith);
     mountResults(this.#log);
-    mountCards(this.#log, { announce, reportChange });
+    mountCards(this.#log);
     mountCopying(this.#log);
     // Someone at work in a card is not carried off by what is added below it.
     this.#log.addEventListener("click", (event) => {

@@ -1,7 +1,7 @@
 // The assistant tab's list of conversations, and the address of the one that is open.
 
 import { chat } from "./chat.js";
-import { announce, copyOf } from "./chat_parts.js";
+import { announce, copyOf, whenFinished } from "./chat_parts.js";
 
 const [sheet, list, search] = ["history", "history-list", "history-search"].map((id) => document.getElementById(id));
 const rows = () => [...list.querySelectorAll(".past")];
@@ -31,10 +31,7 @@ search.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
 
 list.addEventListener("htmx:config:request", ({ detail }) => {
   const count = rows().length;
-  // On the document, since the older conversations take the place of their button.
-  document.addEventListener("htmx:finally:request", function finish({ detail: { ctx } }) {
-    if (ctx !== detail.ctx) return;
-    document.removeEventListener("htmx:finally:request", finish);
+  whenFinished(detail.ctx, () => {
     markCurrent();
     rows()[count]?.firstElementChild.focus();
   });

@@ -1,5 +1,6 @@
 // The dashboard's pins. Each is fetched by itself once it is in sight, and again when a change lands.
 
+import { copyOf } from "./chat_parts.js";
 import { placeMenu } from "./results.js";
 
 // A browser opens six connections to a host, and the chat must not wait for one.
@@ -8,7 +9,6 @@ const STALE_MS = 5 * 60_000;
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
 
 const part = (name) => document.getElementById(`pins-${name}`);
-const copyOf = (name) => part(name).content.cloneNode(true);
 const tiles = () => [...part("tiles").children];
 const tileOf = (id) => document.getElementById(`pin-${id}`);
 
@@ -62,7 +62,7 @@ async function run(tile) {
   stale.delete(tile);
   running.add(tile);
   answer.ariaBusy = "true";
-  if (!(await send("GET", `/pins/${tile.dataset.pin}`, answer))) answer.append(copyOf("retry"));
+  if (!(await send("GET", `/pins/${tile.dataset.pin}`, answer))) answer.append(part("retry").content.cloneNode(true));
   answer.ariaBusy = "false";
   tile.dataset.kind = answer.querySelector("[data-kind]")?.dataset.kind ?? tile.dataset.kind;
   if (hadFocus && document.activeElement === document.body) tile.focus({ preventScroll: true });

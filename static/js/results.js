@@ -1,8 +1,7 @@
 // The buttons of a result's card. The server answers each with the parts of the card that change.
 
 import "./chart.js";
-
-const copyOf = (name) => document.getElementById(`chat-${name}`).content.cloneNode(true);
+import { announce, copyOf, whenFinished } from "./chat_parts.js";
 
 export function mountResults(log) {
   // The slots that await an answer. A slow export has its own, and so holds up no other button.
@@ -21,15 +20,11 @@ export function mountResults(log) {
     if (exporting) event.detail.ctx.request.timeout = 0;
     const card = control.closest(".result");
     const hadFocus = control === document.activeElement;
-    // On the document, since the answer may take the control out of the page.
-    const finish = ({ detail: { ctx } }) => {
-      if (ctx !== event.detail.ctx) return;
-      document.removeEventListener("htmx:finally:request", finish);
+    whenFinished(event.detail.ctx, (ctx) => {
       awaited.delete(slot);
       if (ctx.text === undefined) slot.replaceChildren(copyOf("unreachable"));
       settle(card, slot, control, hadFocus, ctx.response?.status === 200);
-    };
-    document.addEventListener("htmx:finally:request", finish);
+    });
   });
 
   // A popover's events do not bubble.
@@ -60,11 +55,11 @@ function settle(card, slot, control, hadFocus, succeeded) {
     const added = rows?.querySelector("tbody + tbody:last-child");
     // The last row that was there stays in sight, below the header.
     if (added) rows.scrollTop = added.offsetTop - 2 * added.rows[0].offsetHeight;
-    document.getElementById("chat-announcer").textContent = card.querySelector("figcaption").innerText;
+    announce(card.querySelector("figcaption").innerText);
   }
   const pinned = succeeded && slot.querySelector("[data-pinned]");
   if (pinned) {
-    document.getElementById("chat-announcer").textContent = pinned.innerText;
+    announce(pinned.innerText);
     pinned.scrollIntoView({ block: "nearest" });
     // The dashboard listens for this.
     document.body.dispatchEvent(new CustomEvent("pinned", { detail: pinned.dataset.pinned }));
