@@ -1,11 +1,13 @@
 """Says why a message has no reading, in terms of the caller's own view."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from agent.lexicon import roles, sales
 from agent.lexicon.english import english
 from agent.lexicon.names import entities_named, lexicon
+from agent.lexicon.tokens import tokenize
 from agent.planner.chart import Edge
 from agent.planner.earlier import is_change
 from agent.planner.lattice import Sentence
@@ -22,6 +24,10 @@ from records.view import View
 from records.wording import label_of
 
 MOST_LISTED = 15
+LONGEST_ALIAS = 4
+
+_UNKNOWN = "I don't know "
+_FIRST_UNKNOWN = re.compile(rf'{_UNKNOWN}(?:the word )?"([^"]+)"')
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,13 @@ def of_follow_up(sentence: Sentence, attempt: Attempt) -> str:
         f"I can't do that with the latest result, which is {describe_query(sentence.view, attempt.scope.earlier)}. "
         "I can narrow, group, total, rank, chart or export it. Or ask the whole question afresh."
     )
+
+
+def word_named_in(reply: str) -> str:
+    """The first word or short phrase that a reply of the planner's did not know, if it could be an alias."""
+    words = found[1] if (found := _FIRST_UNKNOWN.match(reply)) else ""
+    tokens = tokenize(words)
+    return words if len(tokens) <= LONGEST_ALIAS and all(each.kind in ("word", "code") for each in tokens) else ""
 
 
 def _of_change(sentence: Sentence, attempt: Attempt) -> str:
@@ -160,7 +173,7 @@ def _ask_for_entity(sentence: Sentence) -> str:
 def _unknown(sentence: Sentence, attempt: Attempt | None, positions: set[int]) -> Problem:
     places = list(runs(positions))[:3]
     phrases = " or ".join(quoted(sentence.words(*place).strip('"')) for place in places)
-    text = f"I don't know {'the word ' * (len(positions) == 1)}{phrases}"
+    text = f"{_UNKNOWN}{'the word ' * (len(positions) == 1)}{phrases}"
     text += f" for {attempt.scope.entity.noun(2)}." if attempt else "."
     hint = _hint(sentence, attempt, *places[0]) if attempt else _ask_for_entity(sentence)
 
@@ -195,7 +208,8 @@ def _hint(sentence: Sentence, attempt: Attempt, start: int, end: int) -> str:
     if start in noun_ends or not (sentence.tokens[start].text.islower() or (is_adjective and not start)):
         return "No record that you can see has it as a name or a value."
     enums = [field for each in roles.plain_fields(entity) if (field := _with_states(attempt, each)).values]
-    if enums and (is_adjective or english().is_participle(sentence.tokens[start].word)):
+    is_state = is_adjective or (start > 0 and sentence.tokens[start - 1].word in ("is", "are"))
+    if enums and (is_state or english().is_participle(sentence.tokens[start].word)):
         return " ".join(map(_values, enums[:3]))
     return _fields(entity)
 

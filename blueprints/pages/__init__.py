@@ -28,6 +28,7 @@ from blueprints.pages import (
     tabs,
     tenants,
     users,
+    word_actions,
 )
 from blueprints.pages.listing import list_url, record_url
 from blueprints.services import services
@@ -42,7 +43,7 @@ def init_app(app: Flask) -> None:
     app.add_template_filter("{:,}".format, "thousands")
     app.add_template_filter(_sentence, "sentence")
     app.add_template_filter(_moment, "moment")
-    for part in (sign_in, dashboard, record_list, chat):
+    for part in (sign_in, dashboard, record_list, chat, word_actions):
         app.register_blueprint(part.blueprint)
     for part in (tabs, invitation, account, users, tenants, quotas):
         app.register_blueprint(part.blueprint)

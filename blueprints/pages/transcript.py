@@ -10,11 +10,13 @@ from agent.custom.settings import CustomAgent, OutputPreferences
 from agent.events import ChoicesOffered, Done, Event, Failed, GateAnswered, Paused, Thinking, ToolFinished, TurnStarted
 from agent.gates import Gate
 from agent.messages import Result, ToolCall
+from agent.planner.diagnosis import word_named_in
 from agent.providers.base import Text
 from agent.retries import Attempt
 from agent.tools.display import shown_result
 from agent.tools.loading import LOAD
 from agent.tools.toolbox import toolbox
+from blueprints.pages import teaching
 from blueprints.pages.card_edits import controls
 from blueprints.pages.cards import card
 from blueprints.pages.prose import prose
@@ -32,7 +34,11 @@ class Transcript:
         self.macros: Any = templates.get_template("chat/entries.html").module
         self.changes: Any = templates.get_template("chat/changes.html").module
         self._results: Any = templates.get_template("chat/results.html").module
+        self._templates = templates
         self._database = database
+        # A trial leaves nothing behind.
+        self._may_teach = view.principal.is_admin and not (agent and agent.status == "trial")
+        self._unknown_word = ""
         self._preferences = agent.settings.output_preferences if agent else OutputPreferences()
         self.view = view
         self._turn = TurnStarted("", 0, "")
@@ -70,6 +76,7 @@ class Transcript:
                 self._gated = gate.call.id
             case Text():
                 self._model_spoke |= event.markdown
+                self._unknown_word = word_named_in(event.text) if self._may_teach and not event.markdown else ""
                 return self.macros.reply(prose(event.text, markdown=event.markdown), source=event.text)
             case ToolFinished() if event.call.name != LOAD:
                 self._no_call_yet = False
@@ -93,6 +100,9 @@ class Transcript:
                 return self.macros.aside("No records were read or changed.")
             case Done() if self._model_spoke:
                 return self.macros.account(event.changes)
+            case Done() if self._unknown_word and self._no_call_yet:
+                place = (self._turn.session_id, self._turn.turn_number)
+                return teaching.offer(self._templates, self._database, self.view, *place, self._unknown_word)
         return ""
 
     def _retry(self) -> Any:

@@ -1,12 +1,12 @@
 """Each edit of an entity, a field or a reference, as the app document that makes it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from records.document import AppDocument, AttributeDocument, PolicyDocument, ReferenceDocument, SchemaDocument
 from records.editing.editor import Definitions
 from records.errors import ConflictError, InvalidError, NotFoundError, listed, quoted
-from records.names import entity_name, label_for, singular, snake_case
+from records.names import entity_name, fold, label_for, singular, snake_case
 from records.schema import Entity, Field, Reference, follow
 
 
@@ -79,6 +79,21 @@ class SchemaEdit:
         self._declare(after)
         if (before.type, before.scale) != (after.type, after.scale):
             self._retype_linked(name, self.entity.name, {"type": after.type, "scale": after.scale})
+
+    def add_alias(self, word: str, field: str | None = None, value: str | None = None) -> None:
+        """Another word for the entity, for its `field`, or for that field's listed `value`."""
+
+        def with_word(words: Sequence[str]) -> list[str]:
+            return [*words, *[word] * (fold(word) not in map(fold, words))]
+
+        if field is None:
+            self.change_settings(aliases=with_word(self.schema().aliases))
+        elif value is None:
+            self.change_field(field, aliases=with_word(self.field(field).aliases))
+        else:
+            held = self.field(field)
+            aliases = {each: held.aliases_of(each) for each, _ in held.value_aliases}
+            self.change_field(field, value_aliases=aliases | {value: with_word(held.aliases_of(value))})
 
     def remove_field(self, name: str) -> None:
         """It also leaves the rules that hide it or make it read-only."""
