@@ -7,7 +7,7 @@ from flask import Blueprint, Response, current_app, render_template, request
 from agent.conversations import find_conversation, latest_conversation, own_conversation
 from agent.custom.settings import CustomAgent
 from agent.custom.store import Criteria, agent_of, find_agent, is_answering
-from agent.planner.examples import example_questions
+from agent.planner.examples import STARTERS, example_questions
 from agent.replay import replay
 from blueprints import identity
 from blueprints.exchange import Body, Identifier
@@ -101,7 +101,8 @@ def _fresh(view: View, agent: CustomAgent | None, *, is_replaced: bool = False) 
     """A conversation has its id before its first message, so that even a first turn can be found again."""
     scoped = services().records.view(agent.limiting(view.principal)) if agent else view
     suggested = offer_of(agent, view).prompts if agent and scoped.shape.entities else []
-    return _drawn(view, agent, new_uuid(), starters=suggested or example_questions(scoped), is_replaced=is_replaced)
+    starters = suggested or example_questions(scoped, STARTERS)
+    return _drawn(view, agent, new_uuid(), starters=starters, is_replaced=is_replaced)
 
 
 def _resumed(view: View, session_id: str) -> str:

@@ -63,7 +63,7 @@ def test_examples_come_from_the_view_and_are_answered(still, bare, planned):
     assert example_questions(still.agent.view) == example_questions(bare.view)
     for person in (still.admin, still.agent):
         questions = example_questions(person.view)
-        assert len(questions) in (3, 4)
+        assert len(questions) >= 6
         assert all(person.chat(question)["tool_calls"][0]["result"]["success"] for question in questions)
 
 
@@ -73,7 +73,8 @@ def test_every_user_of_the_demo_is_answered_its_examples(world):
         with world.database.read() as session:
             view = world.services.records.view(principal_named(session, "default", user.email))
         questions = example_questions(view)
-        assert len(questions) >= 3
+        assert len(questions) >= 8
+        assert any(question.startswith("Which customers have no") for question in questions)
         assert all(isinstance(plan(read(view, question)), ToolCall) for question in questions)
 
 
