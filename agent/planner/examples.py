@@ -1,6 +1,6 @@
 """Questions to start from, made from the names in a view."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from weakref import WeakKeyDictionary
@@ -37,7 +37,8 @@ def _chosen(view: View) -> Iterator[str]:
     links = [entity for entity in view.readable if not entity.title_fields][: _MOST_ENTITIES - len(named)]
     across = [partial(kind, view) for kind in (_top_referred, _never_referred, _per_referred)]
     plain = (_by_date, _last_month, _averaged, _with_blank, _newest, _counted, _exported, _listed)
-    for kind in (_by_state, _monthly, _ranked, _charted, *across, *plain):
+    kinds: list[Callable[[Entity, str], Iterator[str]]] = [_by_state, _monthly, _ranked, _charted, *across, *plain]
+    for kind in kinds:
         for entity in (*named, *links):
             asked = islice(kind(entity, _noun(view, entity)), 2)
             if question := next((each for each in asked if _is_answered(view, each)), None):

@@ -30,7 +30,7 @@ class Case(msgspec.Struct, frozen=True):
     def __post_init__(self) -> None:
         messages = (*self.before, self.question, self.hinted)
         if not all(each.strip() and "\0" not in each and len(each) <= LONGEST_MESSAGE for each in messages):
-            raise ValueError(f"a message is 1 to {LONGEST_MESSAGE:,} characters of text, with its hint")
+            raise ValueError(f"a message is 1 to {LONGEST_MESSAGE:,} characters with its hint, and holds no NUL")
         for answer in (self.answer, *self.alt_answers):
             if len(set(map(len, answer))) > 1 or not all(answer):
                 raise ValueError("the rows of an answer must each have the same number of values, and at least one")

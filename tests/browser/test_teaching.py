@@ -10,7 +10,6 @@ def test_an_administrator_teaches_a_word_and_picks_an_offered_reading(shop, visi
     expect(tab.log).to_contain_text("250.50")
 
     tab.ask("how many wibbles")
-    tab.log.get_by_text("Something else").click()
     tab.log.get_by_label("What “wibbles” means").select_option(label="Tickets")
     tab.press("Save")
     expect(tab.log).to_contain_text("3 tickets")

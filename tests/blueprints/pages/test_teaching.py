@@ -104,3 +104,10 @@ def test_a_value_s_aliases_go_round_the_api_and_the_form_and_reach_a_model(shop,
     ]:
         with pytest.raises(InvalidError, match=cause):
             shop.world.apply(document)
+
+
+def test_over_the_api_a_near_word_is_a_numbered_choice_that_continues_the_turn(shop):
+    asked = shop.sales.chat("which cstomers have no email")
+    assert asked["choices"] == [{"number": 1, "label": "List customers where email is empty"}]
+    [call] = shop.sales.chat("1", session_id=asked["session_id"])["tool_calls"]
+    assert [each["name"] for each in call["result"]["items"]] == ["Zürich Tools"]
