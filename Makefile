@@ -3,14 +3,20 @@ PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint format constraints
+.PHONY: demo test test-postgres lint format constraints
 
 demo: .venv/.installed
 	$(BIN)/steward demo --port $(PORT)
 
 # Many tests start the command, which is slow to do with no bytecode kept.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
 test: lint
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(PYTEST)
+
+# Every test that has a database, on PostgreSQL.
+test-postgres: .venv/.installed-dev
+	$(PYTEST) --postgres
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import closing
@@ -6,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from app import Settings
+from tests.support import shortcuts
 from tests.support.model import KEY, scripted_model
-from tests.support.postgres import find_binaries, running_postgres
+from tests.support.postgres import HOMES, find_binaries, running_postgres
 from tests.support.shop import open_shop
 from tests.support.world import World
 
@@ -22,24 +24,61 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+shortcuts.take()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="give every test PostgreSQL in place of SQLite")
+
+
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
-        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+        kinds = ["postgresql"] if metafunc.config.getoption("postgres") else ["sqlite", "postgresql"]
+        metafunc.parametrize("database_url", kinds, indirect=True)
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("postgres") and item.get_closest_marker("sqlite_only"):
+        pytest.skip("it is about SQLite itself")
+
+
+def pytest_collection_finish():
+    # As the command does. Otherwise the collector walks every module and test, again and again.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    binaries = find_binaries()
-    if not binaries:
-        (pytest.fail if os.environ.get("STEWARD_TEST_REQUIRE_POSTGRES") else pytest.skip)("PostgreSQL is not installed")
-    with running_postgres(binaries) as server:
+def postgres_binaries(pytestconfig):
+    is_required = os.environ.get("STEWARD_TEST_REQUIRE_POSTGRES") or pytestconfig.getoption("postgres")
+    return find_binaries() or (pytest.fail if is_required else pytest.skip)("PostgreSQL is not installed")
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_binaries):
+    with running_postgres(postgres_binaries) as server:
         yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _homes_on_postgres(request):
+    if request.config.getoption("postgres"):
+        HOMES.server = request.getfixturevalue("postgres")
+
+
+@pytest.fixture(autouse=True)
+def _dropping_databases(request):
+    folder = HOMES.server and request.getfixturevalue("tmp_path")
+    yield
+    if folder:
+        HOMES.drop_within(folder)
 
 
 @pytest.fixture(scope="session")
 def migrated_home(tmp_path_factory):
     """Worlds begin as copies of this, or of `migrated_postgres`, which is quicker than migrating each."""
     home = tmp_path_factory.mktemp("migrated")
+    (home / "steward.db").touch(mode=0o600)
     World(Settings(home)).close()
     return home
 
@@ -54,7 +93,7 @@ def migrated_postgres(postgres, migrated_home):
 @pytest.fixture
 def database_url(request):
     """None for SQLite. A test marked `both_databases` runs again on PostgreSQL."""
-    if getattr(request, "param", "sqlite") == "sqlite":
+    if getattr(request, "param", "postgresql" if HOMES.server else "sqlite") == "sqlite":
         yield None
     else:
         like = request.getfixturevalue("migrated_postgres") if "world" in request.fixturenames else None
@@ -72,6 +111,8 @@ def model():
 def world(request, tmp_path, database_url, migrated_home):
     """The planner answers, unless the test asks for `model`."""
     shutil.copytree(migrated_home, tmp_path / "home")
+    if database_url:
+        HOMES.assign(tmp_path / "home", database_url)
     mistral = {}
     if "model" in request.fixturenames:
         mistral = {"mistral_key": KEY, "mistral_url": request.getfixturevalue("model").url}

@@ -6,11 +6,19 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from tests.support.postgres import HOMES
+
 COMMAND = (sys.executable, "-m", "steward")
 
 
+def environment_for(home, **settings):
+    if "STEWARD_DATABASE_URL" not in settings and (url := HOMES.url_for(home)):
+        settings["STEWARD_DATABASE_URL"] = url
+    return {**os.environ, "STEWARD_HOME": str(home), **settings}
+
+
 def run(home, *arguments, fails=False, stdin="", command=COMMAND, **settings):
-    environment = {**os.environ, "STEWARD_HOME": str(home), **settings}
+    environment = environment_for(home, **settings)
     line = [*command, *map(str, arguments)]
     done = subprocess.run(line, env=environment, input=stdin, capture_output=True, text=True, timeout=120)
     assert bool(done.returncode) == fails, done.stdout + done.stderr
@@ -21,7 +29,7 @@ def run(home, *arguments, fails=False, stdin="", command=COMMAND, **settings):
 @contextmanager
 def running(home, *arguments, command=COMMAND, **settings):
     """A server on a free port: its address, and its process, whose first line has been read."""
-    environment = {**os.environ, "STEWARD_HOME": str(home), **settings}
+    environment = environment_for(home, **settings)
     line = [*command, *arguments, "--port", "0"]
     with subprocess.Popen(line, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -25,21 +25,68 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, port):
+    def __init__(self, port, control):
         self._url = f"postgresql://steward@127.0.0.1:{port}"
         self._numbers = count()
+        self._control = control
+
+    @contextmanager
+    def stopped(self, mode):
+        """The mode "fast" is an operator's restart, and "immediate" a crash."""
+        self._control("stop", f"--mode={mode}")
+        try:
+            yield
+        finally:
+            self._control("start")
 
     @contextmanager
     def database(self, like=None):
         """The address of a new database: an empty one, or a copy of that at the address `like`."""
+        url = self.create(like)
+        yield url
+        self.drop(url)
+
+    def create(self, like=None):
         name = f"test_{next(self._numbers)}"
         self._run(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
-        yield f"{self._url}/{name}"
-        self._run(f"DROP DATABASE {name} WITH (FORCE)")
+        return f"{self._url}/{name}"
+
+    def drop(self, url):
+        self._run(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
 
     def _run(self, statement):
         with psycopg.connect(f"{self._url}/postgres", autocommit=True) as connection:
             connection.execute(statement)
+
+
+class Homes:
+    """Under --postgres, a home has a database on that server where it would have had a file."""
+
+    _NOTE = "postgres_url"
+
+    def __init__(self):
+        self.server = None
+        self._urls = {}
+
+    def assign(self, home, url):
+        self._urls[Path(home)] = url
+
+    def url_for(self, home):
+        """None for SQLite, which a home keeps if a test has put a file there. A copy of a home gets a copy."""
+        home = Path(home)
+        if self.server and home not in self._urls and not (home / "steward.db").exists():
+            note = home / self._NOTE
+            self._urls[home] = self.server.create(note.read_text() if note.exists() else None)
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            note.write_text(self._urls[home])
+        return self.server and self._urls.get(home)
+
+    def drop_within(self, folder):
+        for home in [each for each in self._urls if each.is_relative_to(folder)]:
+            self.server.drop(self._urls.pop(home))
+
+
+HOMES = Homes()
 
 
 @contextmanager
@@ -60,8 +107,12 @@ def running_postgres(binaries):
             run("initdb", *plain)
         port = free_port()
         options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off -c timezone=America/Anchorage"
-        run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
+
+        def control(*arguments):
+            run("pg_ctl", *arguments, "--wait", "--log", f"{folder}/log", "--options", options)
+
+        control("start")
         try:
-            yield Postgres(port)
+            yield Postgres(port, control)
         finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+            control("stop", "--mode=immediate")

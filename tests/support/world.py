@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from cheroot.wsgi import Server
@@ -17,6 +18,7 @@ from models import jsontext
 from records.change import Origin
 from records.document import read_document
 from records.store import apply_document
+from tests.support.postgres import HOMES
 
 
 class Clock:
@@ -50,7 +52,7 @@ _TEMPLATES = _Compiled()
 
 class World:
     def __init__(self, settings, clock=None):
-        self.settings = settings
+        self.settings = settings = replace(settings, database_url=settings.database_url or HOMES.url_for(settings.home))
         self.clock = clock or Clock()
         self.app = create_app(settings, self.clock)
         self.app.jinja_env.bytecode_cache = _TEMPLATES
