@@ -28,7 +28,7 @@ from agent.messages import (
 from agent.tools.tool import failure
 from models.base import new_uuid
 from models.conversations import Conversation
-from models.database import DatabaseUnavailableError
+from models.outages import DatabaseUnavailableError
 from records.change import Change, Origin
 from records.errors import ConflictError
 from records.gateway import Records

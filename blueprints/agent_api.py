@@ -1,5 +1,6 @@
 """/ai/v1: chat, gates and tools."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Response, request
@@ -20,6 +21,7 @@ from blueprints.openapi.operations import JSON, described
 from blueprints.services import services
 from blueprints.session_api import CHANNEL
 from models import jsontext
+from models.outages import DiskFullError
 from records.change import Origin
 from records.errors import NotFoundError, quoted
 from records.names import DEFAULT_NAMESPACE
@@ -72,7 +74,9 @@ def forget_lapsed_sessions() -> None:
     """So that none is found past its time, whenever the server last looked."""
     principal()
     if "/tools" not in str(request.url_rule):
-        sessions.sweep(services().records, services().session_lifetime)
+        # Reading goes on when nothing can be written.
+        with suppress(DiskFullError):
+            sessions.sweep(services().records, services().session_lifetime)
 
 
 @blueprint.post("/chat")

@@ -13,12 +13,13 @@ from accounts.throttle import ThrottledError
 from agent.failures import explain
 from blueprints.exchange import correlation_id, json_response, request_id
 from blueprints.identity import is_api
-from models.database import DatabaseUnavailableError
+from models.outages import DiskFullError, UncertainCommitError, outage_of
 from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError
 
 # Under it, errors have an envelope of their own.
 AGENTS_PREFIX = "/v1/"
 
+_OUTAGE_SECONDS = 5
 _STATUSES: dict[type[Exception], int] = {
     AuthenticationError: 401,
     QuotaError: 402,
@@ -41,6 +42,7 @@ _CODES = {
     429: "too_many_attempts",
     500: "internal_error",
     503: "service_unavailable",
+    507: "insufficient_storage",
 }
 
 
@@ -64,11 +66,17 @@ def problem_of(error: Exception) -> Problem:
     if isinstance(error, HTTPException):
         known = {404: "There is nothing at this address.", 405: f"This address does not take {request.method}."}
         return Problem(error.code or 500, known.get(error.code or 500) or error.description or error.name)
-    return Problem(503 if isinstance(error, DatabaseUnavailableError) else 500, explain(error, correlation_id()))
+    outage = outage_of(error)
+    status = 507 if isinstance(outage, DiskFullError) else 503 if outage else 500
+    return Problem(status, explain(error, correlation_id()))
 
 
 def headers_of(error: Exception) -> dict[str, str]:
-    return {"Retry-After": str(error.seconds)} if isinstance(error, ThrottledError) else {}
+    if isinstance(error, ThrottledError):
+        return {"Retry-After": str(error.seconds)}
+    outage = outage_of(error)
+    is_safe_to_repeat = outage and not isinstance(outage, DiskFullError | UncertainCommitError)
+    return {"Retry-After": str(_OUTAGE_SECONDS)} if is_safe_to_repeat else {}
 
 
 def _respond(error: Exception) -> Response:

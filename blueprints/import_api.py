@@ -3,8 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -22,6 +20,7 @@ from files.choices import Options, read_options
 from files.importing import import_files
 from files.preparation import Request
 from files.preview import preview_files
+from files.scratch import scratch_folder
 from files.selection import File
 from models import jsontext
 from records.errors import DeniedError, InvalidError
@@ -54,8 +53,8 @@ def post_import() -> Response:
     options, records = read_options(given), services().records
     if domain not in (None, admin.domain.name):
         raise DeniedError(f"This token is for the domain {admin.domain.name}.")
-    with _in_tenant(admin, tenant or admin.tenant.name) as importer, TemporaryDirectory(prefix="steward-") as folder:
-        files = [File(Path(folder, str(number)), name) for number, (name, _) in enumerate(uploads)]
+    with _in_tenant(admin, tenant or admin.tenant.name) as importer, scratch_folder() as folder:
+        files = [File(folder / str(number), name) for number, (name, _) in enumerate(uploads)]
         for file, (_, stream) in zip(files, uploads, strict=True):
             with file.path.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)

@@ -17,7 +17,14 @@ _LONGEST_NAME = 255
 def uploaded_files() -> list[tuple[str, IO[bytes]]]:
     """Each with its name. Call it once the caller is known, and before anything else reads the body."""
     request.max_content_length = MAX_MEGABYTES * 2**20 + _ENVELOPE_BYTES
-    files = [(_name(each.filename), each.stream) for each in request.files.getlist("file") if each.filename]
+    try:
+        sent = request.files.getlist("file")
+    except OSError:
+        # There is no room for it. A browser shows no answer until it has sent everything.
+        while request.stream.read(_ENVELOPE_BYTES):
+            pass
+        raise
+    files = [(_name(each.filename), each.stream) for each in sent if each.filename]
     if not files:
         raise InvalidError('No file came. Send one or more as multipart/form-data, in parts called "file".')
     if twice := [name for name, count in Counter(name for name, _ in files).items() if count > 1]:

@@ -11,7 +11,6 @@ from functools import partial
 from itertools import islice, pairwise
 from mmap import ACCESS_READ, mmap
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -29,6 +28,7 @@ from files.headers import (
     resembles,
 )
 from files.naming import field_names, is_code
+from files.scratch import scratch_folder
 from files.sheets import Block, Kind, Sheet, kinds_among
 from files.tabs import KINDS, Cells, Span, Tab
 from records.errors import InvalidError, LimitError, listed, quoted
@@ -68,9 +68,9 @@ def read_workbook(path: Path, name: str, header_rows: HeaderRows) -> list[Sheet]
 def _tabs(path: Path, name: str) -> list[Tab]:
     suffix = _suffix(path, name)
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "RUST_BACKTRACE": "0"}
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         # Calamine goes by the suffix. Left to guess, it reports every fault as an unknown format.
-        copy = shutil.copyfile(path, Path(folder, f"book{suffix}"))
+        copy = shutil.copyfile(path, folder / f"book{suffix}")
         command = [sys.executable, "-P", "-m", "files.tab_reader", str(copy), str(MAX_MEMORY_MEGABYTES * 2**20)]
         try:
             ended = subprocess.run(command, capture_output=True, env=environment, timeout=MAX_SECONDS, check=False)

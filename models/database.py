@@ -3,30 +3,33 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, event
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
 
 from models import jsontext
+from models.outages import (
+    BusyError,
+    ConnectionLostError,
+    DatabaseUnavailableError,
+    DiskFullError,
+    UncertainCommitError,
+    outage_of,
+    unavailable,
+)
 
 WRITE_WAIT_SECONDS = 30
-UNAVAILABLE = "The database is busy or out of reach. Try again shortly."
+PAGE_BYTES = 8192
 
+_CONNECT_SECONDS = 10
 _CONNECTIONS = 24
-# lock_not_available and deadlock_detected.
-_LOST_TO_ANOTHER = ("55P03", "40P01")
-
-
-class DatabaseUnavailableError(Exception):
-    """The database cannot be used now. The message is for the operator and holds no record contents."""
-
-
-def _unavailable(error: DBAPIError) -> DatabaseUnavailableError:
-    return DatabaseUnavailableError(f"The database is unavailable: {str(error.orig).partition(chr(10))[0]}.")
+# What the log is cut back to after a large write.
+_LOG_BYTES = 2**26
 
 
 def engine_options(url: URL) -> dict[str, Any]:
@@ -42,18 +45,32 @@ def engine_options(url: URL) -> dict[str, Any]:
     if url.get_backend_name() == "sqlite":
         # With no isolation level the driver starts no transaction itself; `Database` says which kind.
         return options | {"connect_args": {"isolation_level": None, "timeout": WRITE_WAIT_SECONDS}}
-    return options | {"pool_pre_ping": True}
+    patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_SECONDS}
+    return options | {"pool_pre_ping": True, "connect_args": patience}
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # The cache's size is also that of a sort's runs, and short runs sorted on other threads are the fastest.
-    sizes = ("page_size = 8192", "cache_size = -3000", "threads = 2")
-    for pragma in (*sizes, "journal_mode = WAL", "foreign_keys = ON"):
+    sizes = (f"page_size = {PAGE_BYTES}", "cache_size = -3000", "threads = 2")
+    for pragma in (*sizes, "journal_mode = WAL", f"journal_size_limit = {_LOG_BYTES}", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _name_outage(context: ExceptionContext) -> BaseException | None:
+    error = context.original_exception
+    if context.is_pre_ping or not isinstance(context.sqlalchemy_exception, DBAPIError):
+        return None
+    # An outage may end the transaction, and then going back to a savepoint fails too.
+    if isinstance(error.__context__, DatabaseUnavailableError):
+        return type(error.__context__)(*error.__context__.args)
+    return outage_of(error, is_disconnect=context.is_disconnect)
+
+
 class Database:
-    """Hands out sessions that last one `with` block. None may be held while waiting for a model."""
+    """Hands out sessions that last one `with` block. None may be held while waiting for a model.
+
+    Whatever fails because the database is busy, full or out of reach raises `DatabaseUnavailableError`.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -61,6 +78,7 @@ class Database:
         # Writers queue before they take a connection, so that readers always find one. On SQLite this also
         # hands over at once, where its own waiting sleeps and polls.
         self._writers = threading.Semaphore(1 if self.is_sqlite else _CONNECTIONS // 2)
+        event.listen(engine, "handle_error", _name_outage, retval=True)
         if self.is_sqlite:
             event.listen(engine, "connect", _prepare_sqlite)
 
@@ -68,9 +86,9 @@ class Database:
         try:
             return self.engine.connect()
         except DBAPIError as error:
-            raise _unavailable(error) from error
+            raise unavailable(error.orig) from error
         except PoolTimeoutError as error:
-            raise DatabaseUnavailableError("Every connection to the database is in use.") from error
+            raise BusyError("Every connection to the database is in use.") from error
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -87,30 +105,53 @@ class Database:
         begin = "BEGIN IMMEDIATE" if self.is_sqlite else f"SET LOCAL lock_timeout = {WRITE_WAIT_SECONDS * 1000}"
         with self._turn_to_write():
             owned = connection or self.connect()
+            is_committing = False
             try:
                 with self._transaction(owned, begin) as session:
                     yield session
+                    session.flush()
+                    is_committing = True
+            except ConnectionLostError as error:
+                if is_committing:
+                    raise UncertainCommitError(f"{error} The last change may have been saved.") from error
+                raise
+            except DiskFullError:
+                self._give_back_log()
+                raise
             finally:
                 if connection is None:
                     owned.close()
 
+    def compact(self) -> None:
+        """Rewrites a SQLite file and empties its log, so that neither holds anything that was deleted."""
+        if not self.is_sqlite:
+            return
+        with self._turn_to_write(), self.connect() as connection:
+            try:
+                connection.exec_driver_sql("VACUUM")
+            except DiskFullError:
+                self._give_back_log()
+                raise
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise BusyError("The database is busy with a long read, such as a backup. Try again shortly.")
+
     @contextmanager
     def _transaction(self, connection: Connection, begin: str | None) -> Iterator[Session]:
-        try:
-            with connection.begin(), Session(connection, expire_on_commit=False) as session:
-                if begin:
-                    connection.exec_driver_sql(begin)
-                yield session
-                session.flush()
-        except OperationalError as error:
-            if (begin and error.statement == begin) or getattr(error.orig, "sqlstate", None) in _LOST_TO_ANOTHER:
-                raise _unavailable(error) from error
-            raise
+        with connection.begin(), Session(connection, expire_on_commit=False) as session:
+            if begin:
+                connection.exec_driver_sql(begin)
+            yield session
+
+    def _give_back_log(self) -> None:
+        """A write that ran out of room has left SQLite's log holding all the room that there was."""
+        if self.is_sqlite:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(str(self.engine.url.database), timeout=1)) as own:
+                own.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
         if not self._writers.acquire(timeout=WRITE_WAIT_SECONDS):
-            raise DatabaseUnavailableError("The database is busy with a long write. Try again shortly.")
+            raise BusyError
         try:
             yield
         finally:

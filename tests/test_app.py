@@ -7,6 +7,7 @@ from app import Settings, SettingsError, create_app
 from tests.support.world import World
 
 
+@pytest.mark.sqlite_only
 def test_each_installation_makes_its_own_secret_and_keeps_it_private(tmp_path):
     with closing(World(Settings(tmp_path / "a"))) as first, closing(World(Settings(tmp_path / "b"))):
         token = first.user("ana@example.com", "clerk").token
@@ -33,6 +34,7 @@ def test_a_wrong_setting_is_named_and_never_repeated(tmp_path, name, value):
     assert "hunter2" not in str(refusal.value)
 
 
+@pytest.mark.sqlite_only
 def test_a_home_may_have_any_name(tmp_path):
     home = tmp_path / "données 100%? #1"
     World(Settings(home)).close()

@@ -27,6 +27,7 @@ REFUSALS = {
     422: "The request is not valid. The message names the cause.",
     429: "Too many wrong passwords. Retry-After gives the seconds to wait.",
     503: "The database is busy or out of reach.",
+    507: "The server's disk is full.",
 }
 
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
@@ -126,6 +127,7 @@ def _refusals(rule: Rule, operation: Operation) -> list[int]:
         413: bool(operation.takes),
         422: bool(operation.takes or operation.query),
         503: operation.access != "anyone" or bool(operation.takes),
+        507: bool((rule.methods or set()) - {"GET", "HEAD", "OPTIONS"}),
     }
     return sorted({*operation.refusals, *(status for status, holds in implied.items() if holds)})
 

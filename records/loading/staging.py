@@ -11,6 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from models.base import RowId
+from models.outages import outage_of
 from records.dialects import is_sqlite
 from records.errors import ConflictError, InvalidError, quoted
 from records.loading.encoding import CellError, Encoder
@@ -96,7 +97,10 @@ class Stage:
                         highest[name] = values[-1]
                     else:
                         del highest[name]
-                self._insert(columns)
+                try:
+                    self._insert(columns)
+                except self._connection.dialect.loaded_dbapi.Error as error:
+                    raise outage_of(error) or error from None
                 self.count += len(ids)
         self._repeats = dict.fromkeys(highest, False)
         if not is_sqlite(self._connection):

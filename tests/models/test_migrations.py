@@ -6,8 +6,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from models.base import Base
-from models.database import DatabaseUnavailableError
 from models.migrations import upgrade
+from models.outages import DatabaseUnavailableError
 from tests.support.commands import run
 
 pytestmark = pytest.mark.both_databases

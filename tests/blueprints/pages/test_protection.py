@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from models.database import DatabaseUnavailableError
+from models.outages import DatabaseUnavailableError
 from tests.blueprints.pages.visiting import HTMX, signed_in, words
 
 OPEN_TO_ALL = {"/login", "/logout", "/setup", "/invitation"}

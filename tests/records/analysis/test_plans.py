@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
 from sqlalchemy import event
 
 from records.query_json import read_any_query
@@ -17,5 +18,6 @@ def plan_of(shop, query):
         return " ".join(row[3] for row in stored.execute(f"EXPLAIN QUERY PLAN {sql}", parameters))
 
 
+@pytest.mark.sqlite_only
 def test_related_rows_are_found_through_the_index_of_their_reference(shop):
     assert "_lookup" in plan_of(shop, {"entity": "customer", "filters": {"orders": {"any": {"status": "open"}}}})
