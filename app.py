@@ -49,8 +49,10 @@ from blueprints import (
     pages,
     protection,
     quota_api,
+    request_log,
     voucher_api,
 )
+from blueprints.bodies import WholeRequest
 from blueprints.exchange import MAX_BODY_BYTES
 from blueprints.openapi import reference
 from blueprints.services import SampleUser, Services
@@ -95,8 +97,18 @@ class Settings:
     single_sign_on: SingleSignOn | None = None
     proxies: int = 0
     chat_button: bool = True
+    request_log: bool = True
+    stop_seconds: float = 20
     # Only the demo has any, and then the app answers only to the names of this machine's loopback.
     sample_users: tuple[SampleUser, ...] = ()
+
+    @property
+    def sqlite_path(self) -> Path:
+        return self.home.resolve() / "steward.db"
+
+    @property
+    def secret_path(self) -> Path:
+        return self.home / "secret_key"
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -118,6 +130,8 @@ class Settings:
             tier_models={tier: given[name] for tier, name in _TIER_SETTINGS.items() if name in given},
             session_hours=_number(given, "STEWARD_SESSION_HOURS", cls.session_hours, 0, 100_000, "hours"),
             chat_button=_switch(given, "STEWARD_CHAT_BUTTON"),
+            request_log=_switch(given, "STEWARD_REQUEST_LOG"),
+            stop_seconds=_number(given, "STEWARD_STOP_SECONDS", cls.stop_seconds, 0, 3600, "seconds"),
             single_sign_on=_single_sign_on(given),
             proxies=int(_number(given, "STEWARD_PROXIES", cls.proxies, 0, 10, "proxies")),
             pdf_font=Path(given["STEWARD_PDF_FONT"]).expanduser().resolve() if "STEWARD_PDF_FONT" in given else None,
@@ -127,6 +141,7 @@ class Settings:
 def create_app(settings: Settings | None = None, clock: Callable[[], datetime] = utc_now) -> Flask:
     settings = settings or Settings.from_environment()
     app = Flask(__name__, root_path=str(_ROOT), instance_path=str(settings.home.resolve()))
+    app.request_class = WholeRequest
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_BODY_BYTES
     app.config["CHAT_BUTTON"] = settings.chat_button
     if settings.sample_users:
@@ -150,7 +165,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], datetime] =
         proxies=settings.proxies,
     )
 
-    for part in (errors, protection, identity, cors, pages):
+    for part in (request_log, errors, protection, identity, cors, pages):
         part.init_app(app)
     app.register_blueprint(auth_api.blueprint)
     app.register_blueprint(admin_api.blueprint)
@@ -242,7 +257,7 @@ def _checked(endpoint: Endpoint, names: SettingNames) -> Endpoint:
 
 
 def _open_database(app: Flask, settings: Settings) -> Database:
-    url = _postgres_url(settings.database_url) if settings.database_url else _sqlite_url(settings.home)
+    url = database_url(settings)
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     extension = SQLAlchemy(app, engine_options=engine_options(url), add_models_to_shell=False)
     with app.app_context():
@@ -251,9 +266,12 @@ def _open_database(app: Flask, settings: Settings) -> Database:
     return database
 
 
-def _sqlite_url(home: Path) -> URL:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = home.resolve() / "steward.db"
+def database_url(settings: Settings) -> URL:
+    return _postgres_url(settings.database_url) if settings.database_url else _sqlite_url(settings.sqlite_path)
+
+
+def _sqlite_url(path: Path) -> URL:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():
         # SQLite gives its side files the same permissions.
         path.touch(mode=0o600)
@@ -273,7 +291,7 @@ def _postgres_url(given: str) -> URL:
 
 
 def _secret(settings: Settings) -> str:
-    path = settings.home / "secret_key"
+    path = settings.secret_path
     if settings.secret_key is None and not path.exists():
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Linked into place whole, so that processes which start together all end up with the same one.

@@ -24,7 +24,7 @@ from records.principal import Principal
 VOUCHED_FOR = timedelta(hours=8)
 
 # Longer than a voucher lives, since the clocks of several machines differ.
-_REMEMBERED_FOR = 3 * LONGEST_LIFE
+REMEMBERED_FOR = 3 * LONGEST_LIFE
 
 
 class Embedding:
@@ -90,7 +90,7 @@ class Embedding:
 
 def _spend(session: Session, domain_id: int, jti: str, now: datetime) -> None:
     session.execute(
-        delete(SpentVoucher).filter_by(domain_id=domain_id).where(SpentVoucher.spent_at < now - _REMEMBERED_FOR)
+        delete(SpentVoucher).filter_by(domain_id=domain_id).where(SpentVoucher.spent_at < now - REMEMBERED_FOR)
     )
     if session.get(SpentVoucher, (domain_id, jti)):
         raise AuthenticationError("A JWT with this jti was already used. Sign a new one for each exchange.")

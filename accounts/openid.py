@@ -85,11 +85,13 @@ def _provider(settings: SingleSignOn) -> Iterator[_Client]:
             },
         )
     except httpx2.HTTPError as error:
-        _log.warning("Single sign-on: no usable answer from %s: %r", settings.issuer, error)
+        _log.warning("Single sign-on: no usable answer from %s: %s", settings.issuer, repr(error))
         raise ProviderError("Your sign-in provider is not answering. Try again shortly, or use a password.") from error
     # authlib takes the shape of a provider's JSON on trust, so a wrong one raises Python's own errors.
     except (AuthlibBaseError, JoseError, ValueError, RuntimeError, LookupError, TypeError, AttributeError) as error:
-        _log.warning("Single sign-on: the answer from %s was not accepted: %r", settings.issuer, str(error))
+        # A provider's own description may quote the code or the secret that it was sent.
+        cause = error.error if isinstance(error, AuthlibBaseError) else str(error)
+        _log.warning("Single sign-on: the answer from %s was not accepted: %s", settings.issuer, cause)
         raise ProviderError(
             "Steward could not confirm your sign-in with the provider. Try again, or use a password. "
             "If it keeps happening, Steward’s log has the cause."

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from accounts.tenancy import DEFAULT_TENANT, checked_name
 from accounts.users import CONSOLE
-from models.tenancy import Project, Tenant, User
+from models.tenancy import Domain, Project, Tenant, User
 from records.errors import ConflictError, NotFoundError, quoted
 from records.names import fold
 from records.principal import Place, Principal
@@ -41,6 +41,15 @@ def find_tenant(session: Session, domain_id: int, uuid: str) -> Tenant:
     if "\0" in uuid or (tenant := session.scalar(_tenants(domain_id).where(Tenant.uuid == uuid))) is None:
         raise NotFoundError("There is no such tenant.")
     return tenant
+
+
+def tenant_named(session: Session, domain: str, name: str) -> tuple[int, str]:
+    """Its domain's id, and its own uuid."""
+    tenants = select(Domain.id, Tenant.uuid).select_from(Tenant).join(Project).join(Domain)
+    named = tenants.where(Domain.name == checked_name("domain", domain), Tenant.name == checked_name("tenant", name))
+    if (found := session.execute(named).first()) is None:
+        raise NotFoundError(f"The domain {domain} has no tenant {quoted(name)}.")
+    return found.id, found.uuid
 
 
 def add_tenant(session: Session, admin: Principal, name: str) -> Tenant:

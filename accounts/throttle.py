@@ -93,11 +93,14 @@ class Throttle:
 
     def _begin(self, session: Session) -> datetime:
         """Waits for other attempts to be counted, clears old rows away, and gives the time."""
-        _take_turn(session)
-        now = self._clock()
-        session.execute(delete(FailedAttempt).where(FailedAttempt.failed_at <= now - FAILURE_LIFETIME))
-        session.execute(delete(KnownSource).where(KnownSource.expires_at <= now))
-        return now
+        clear_lapsed_attempts(session, self._clock())
+        return self._clock()
+
+
+def clear_lapsed_attempts(session: Session, now: datetime) -> None:
+    _take_turn(session)
+    session.execute(delete(FailedAttempt).where(FailedAttempt.failed_at <= now - FAILURE_LIFETIME))
+    session.execute(delete(KnownSource).where(KnownSource.expires_at <= now))
 
 
 def lift(session: Session, email: str) -> None:

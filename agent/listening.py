@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
+from contextvars import copy_context
 from typing import TypeVar
 
 TICK_SECONDS = 0.5
@@ -30,7 +31,8 @@ def listen(
             inbox.put(error)
         inbox.put(None)
 
-    threading.Thread(target=read, name=name, daemon=True).start()
+    # In a copy of the context, so that what it logs has the request's correlation id.
+    threading.Thread(target=copy_context().run, args=(read,), name=name, daemon=True).start()
     next_tick = time.monotonic() + TICK_SECONDS
     try:
         while True:

@@ -1,6 +1,7 @@
 """The loop: ask the provider, run its calls, pause at gates, until it has answered."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Generator, Iterable, Mapping
@@ -42,7 +43,7 @@ from agent.tools.loading import LOAD
 from agent.tools.shared import SHARED
 from agent.tools.toolbox import toolbox
 from agent.turn import Turn
-from models.database import DatabaseUnavailableError
+from models.outages import BusyError, DatabaseUnavailableError
 from records.errors import ConflictError, InvalidError, listed, quoted
 from records.gateway import Records
 from records.principal import Principal
@@ -67,7 +68,7 @@ class Runner:
         """The first provider is the default. `font` is for the scripts that a report's own lacks."""
         self._records = records
         self._database = records.database
-        self._closing = False
+        self._closes_at = math.inf
         self.providers = providers
         self.font = font
 
@@ -111,15 +112,19 @@ class Runner:
             conversation.stop_requested = conversations.is_running(conversation, self._records.clock())
             return conversation.stop_requested
 
-    def close(self) -> None:
-        """Ends this process's turns at their next step, so that their sessions are free. Safe in a signal handler."""
-        self._closing = True
+    def close(self, after_seconds: float = 0) -> None:
+        """Then this process's turns end at their next step, and free their sessions. Safe in a signal handler."""
+        self._closes_at = min(self._closes_at, time.monotonic() + after_seconds)
+
+    @property
+    def is_closed(self) -> bool:
+        return time.monotonic() >= self._closes_at
 
     def _is_stand_in(self, provider: str) -> bool:
         return provider == PLANNER != self.default_provider
 
     def _should_stop(self, turn: Turn) -> bool:
-        if self._closing:
+        if self.is_closed:
             raise ConflictError("The server is stopping. Ask again in a moment.")
         return turn.should_stop()
 
@@ -164,7 +169,7 @@ class Runner:
                 # A model's failure would advise asking again, and so writing again.
                 cause = "There is no need to ask for that change again." if model_failed else message
                 message = f"Your change was saved, but the reply failed. {cause}"
-            if isinstance(error, DatabaseUnavailableError):
+            if isinstance(error, BusyError):
                 # Storing the failure would mean the same wait again.
                 turn.holds_lease = False
             _break_off(turn, parts, error=message, model_failed=model_failed)

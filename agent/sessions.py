@@ -15,6 +15,7 @@ from agent.gates import Gate
 from agent.messages import AssistantMessage, Message, ToolCall, ToolMessage, UserMessage
 from agent.receipts import tally
 from models.conversations import Conversation, StoredGate, StoredMessage
+from models.expiry import delete_lapsed
 from models.exports import Export
 from records.errors import ConflictError
 from records.gateway import Records
@@ -22,9 +23,6 @@ from records.principal import Principal
 from records.view import View
 
 Status = Literal["active", "running", "waiting_confirmation", "closed"]
-
-# Few enough that other writers hardly wait.
-_SWEPT_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -113,13 +111,7 @@ def sweep(records: Records, lifetime: timedelta | None) -> None:
     if lifetime is None:
         return
     lapsed = (Conversation.is_kept.is_(False), Conversation.updated_at <= records.clock() - lifetime)
-    while True:
-        with records.database.read() as session:
-            ids = session.connection().scalars(select(Conversation.id).where(*lapsed).limit(_SWEPT_AT_ONCE)).all()
-        if not ids:
-            return
-        with records.database.write() as session:
-            session.connection().execute(delete(Conversation).where(Conversation.id.in_(ids), *lapsed))
+    delete_lapsed(records.database, Conversation, *lapsed)
 
 
 def _said(entries: Sequence[conversations.Entry], withheld: int, waiting: Gate | None) -> Iterator[Said]:

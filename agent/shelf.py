@@ -14,8 +14,11 @@ from files.exports import Exporter, Made, Order
 from files.parts import read_parts, write_parts
 from models.conversations import Conversation
 from models.database import Database
+from models.expiry import delete_lapsed
 from models.exports import Export, ExportPart
+from models.outages import DiskFullError
 from records.errors import ConflictError, DeniedError, NotFoundError
+from records.gateway import Records
 from records.view import View
 
 KEPT_FOR = timedelta(days=7)
@@ -57,10 +60,18 @@ def _keep(database: Database, view: View, session_id: str, made: Made, file: IO[
     }
     export = Export(conversation_id=session_id, created_at=view.now, **about)
     with database.write() as session:
-        session.execute(delete(Export).where(Export.created_at < view.now - KEPT_FOR))
         session.add(export)
-    write_parts(database, ExportPart, file, export_id=export.id)
+    try:
+        write_parts(database, ExportPart, file, export_id=export.id)
+    except DiskFullError:
+        with database.write() as session:
+            session.execute(delete(Export).filter_by(id=export.id))
+        raise
     return export
+
+
+def clear_old_files(records: Records) -> None:
+    delete_lapsed(records.database, Export, Export.created_at < records.clock() - KEPT_FOR, at_once=10)
 
 
 def fetch(database: Database, view: View, id_: str) -> tuple[Export, Iterator[bytes]]:

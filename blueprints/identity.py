@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
-from flask import Flask, Request, request
+from flask import Flask, Request, g, request
 from flask_login import LoginManager, current_user
 from werkzeug import Response
 
@@ -61,6 +61,11 @@ def principal() -> Principal:
     if found.principal is None:
         raise AuthenticationError(found.refusal)
     return found.principal
+
+
+def principal_if_known() -> Principal | None:
+    """Unlike `visitor`, it never reads the database."""
+    return cast(Visitor, g.get("_login_user", Visitor())).principal
 
 
 def administrator() -> Principal:

@@ -11,21 +11,30 @@ from files.choices import Options, read_options
 from files.importing import Approval, Report, import_files
 from files.preparation import Request
 from files.preview import preview_files
-from files.uploads import Status, SupersededError, Uploads
-from models.database import DatabaseUnavailableError
+from files.uploads import SILENT_FOR, Status, SupersededError, Uploads
 from models.imports import Upload
-from records.errors import RefusedError
+from models.outages import DatabaseUnavailableError
+from records.errors import ConflictError, RefusedError
 
 CHANNEL = "page"
+_THREAD = "import"
 # A small file is done by then, and its page never shows progress.
 _PATIENCE_SECONDS = 1.5
 _PROGRESS_SECONDS = 0.5
+_RETRY_SECONDS = 1.0
 
 
 class Job:
-    """`explain` says what the person is told of an error."""
+    """`explain` says what the person is told of an error. Once `must_end`, the work ends at its next step."""
 
-    def __init__(self, uploads: Uploads, upload: Upload, explain: Callable[[Exception], str]) -> None:
+    def __init__(
+        self,
+        uploads: Uploads,
+        upload: Upload,
+        explain: Callable[[Exception], str],
+        must_end: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._must_end = must_end
         self._uploads = uploads
         self._upload = upload
         self._explain = explain
@@ -46,7 +55,7 @@ class Job:
             self._uploads.take_over(self._upload, status, options.model_dump(exclude_defaults=True))
         except SupersededError:
             return
-        thread = threading.Thread(target=self._run, args=(options, work), name="import", daemon=True)
+        thread = threading.Thread(target=self._run, args=(options, work), name=_THREAD, daemon=True)
         thread.start()
         thread.join(_PATIENCE_SECONDS)
 
@@ -57,9 +66,17 @@ class Job:
         except SupersededError:
             return
         except Exception as error:  # noqa: BLE001 - no request is left to raise it to
-            message = self._explain(error)
-            with suppress(SupersededError, DatabaseUnavailableError):
-                self._uploads.record(self._upload, "failed", {"error": message})
+            with suppress(SupersededError):
+                self._fail(self._explain(error))
+
+    def _fail(self, message: str) -> None:
+        """What stopped the work may stop this too. It keeps trying until the page would give up by itself."""
+        deadline = time.monotonic() + SILENT_FOR.total_seconds()
+        while time.monotonic() < deadline:
+            with suppress(DatabaseUnavailableError):
+                return self._uploads.record(self._upload, "failed", {"error": message})
+            time.sleep(_RETRY_SECONDS)
+        return None
 
     def _preview(self, request: Request, error: str = "") -> None:
         preview = preview_files(self._uploads.records, self._uploads.principal, request)
@@ -78,6 +95,8 @@ class Job:
             self._preview(request, f"Nothing was imported. {error}")
 
     def _progress(self, doing: str, done: float | None) -> None:
+        if self._must_end():
+            raise ConflictError("The server was stopping. Try again in a moment.")
         # A step of unknown length is the last chance to say anything for a while, unless all is quick.
         since = time.monotonic() - self._reported
         if since > _PROGRESS_SECONDS or (done is None and "doing" in self._upload.state):
@@ -85,3 +104,11 @@ class Job:
             with suppress(DatabaseUnavailableError):
                 self._uploads.record(self._upload, status, {"doing": doing, "done": done})
             self._reported = time.monotonic()
+
+
+def wait_for_jobs(seconds: float) -> None:
+    """For those of this process, which is about to end."""
+    deadline = time.monotonic() + seconds
+    for thread in threading.enumerate():
+        if thread.name == _THREAD:
+            thread.join(max(0, deadline - time.monotonic()))

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any, Literal
 
 from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from files.parts import read_parts, write_parts
+from files.scratch import clear_abandoned_folders, scratch_folder
 from files.selection import File
 from models import jsontext
 from models.base import new_uuid
+from models.expiry import delete_lapsed
 from models.imports import Upload, UploadPart
 from records.errors import NotFoundError
 from records.gateway import Records
@@ -31,12 +31,8 @@ class SupersededError(Exception):
 
 
 def clear_old_uploads(records: Records) -> None:
-    is_old = Upload.updated_at < records.clock() - KEPT_FOR
-    with records.database.read() as session:
-        if not session.scalar(select(Upload.id).where(is_old).limit(1)):
-            return
-    with records.database.write() as session:
-        session.execute(delete(Upload).where(is_old))
+    clear_abandoned_folders()
+    delete_lapsed(records.database, Upload, Upload.updated_at < records.clock() - KEPT_FOR, at_once=1)
 
 
 class Uploads:
@@ -71,7 +67,6 @@ class Uploads:
         raise NotFoundError("This upload is gone: uploads are kept for a day. Choose the file again.")
 
     def waiting(self) -> list[Upload]:
-        clear_old_uploads(self.records)
         return self._current(Upload.status != "imported")
 
     def is_silent(self, upload: Upload) -> bool:
@@ -101,8 +96,8 @@ class Uploads:
 
     @contextmanager
     def on_disk(self, upload: Upload) -> Iterator[list[File]]:
-        with TemporaryDirectory(prefix="steward-") as folder:
-            files = [File(Path(folder, str(number)), name) for number, name in enumerate(upload.state["names"])]
+        with scratch_folder() as folder:
+            files = [File(folder / str(number), name) for number, name in enumerate(upload.state["names"])]
             for number, file in enumerate(files):
                 with file.path.open("wb") as copy:
                     copy.writelines(read_parts(self._database, UploadPart, upload_id=upload.id, file=number))

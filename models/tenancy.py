@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint, false
+from sqlalchemy import Connection, ForeignKey, UniqueConstraint, event, false, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from models.base import Base, new_uuid, utc_now
@@ -83,3 +83,25 @@ class Invitation(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), primary_key=True)
     digest: Mapped[str] = mapped_column(unique=True)
     expires_at: Mapped[datetime]
+
+
+class RetiredId(Base):
+    """The highest id that a table had when rows were erased from it.
+
+    Caches, and work that is under way, know a tenant or a user by its id, so one is never given out again.
+    """
+
+    __tablename__ = "retired_ids"
+
+    table_name: Mapped[str] = mapped_column(primary_key=True)
+    last_id: Mapped[int]
+
+
+@event.listens_for(Tenant, "before_insert")
+@event.listens_for(User, "before_insert")
+def _pass_over_retired_ids(_mapper: object, connection: Connection, row: Tenant | User) -> None:
+    """SQLite counts on from the highest id in use, where PostgreSQL has a sequence."""
+    if connection.dialect.name == "sqlite" and row.id is None:
+        retired = connection.scalar(select(RetiredId.last_id).filter_by(table_name=row.__tablename__))
+        if retired is not None:
+            row.id = select(func.max(func.coalesce(func.max(type(row).id), 0), retired) + 1).scalar_subquery()

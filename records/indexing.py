@@ -16,7 +16,8 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql import FromClause
 
-from models.database import Database, DatabaseUnavailableError
+from models.database import Database
+from models.outages import DatabaseUnavailableError
 from models.tenancy import Domain
 from records.dialects import is_sqlite, time_limit
 from records.errors import LimitError
@@ -111,6 +112,14 @@ def built(connection: sa.Connection, storage: Storage) -> list[str]:
         )
     names = connection.scalars(sa.text(listing), {"name": storage.layout.table})
     return [name for name in names if name.startswith(_prefix(storage))]
+
+
+def needs_met(connection: sa.Connection, storage: Storage) -> list[Need]:
+    """One for each of the table's automatic indexes, oldest first."""
+    uses: tuple[Literal["filter", "asc", "desc"], ...] = ("filter", "asc", "desc")
+    needs = (Need(storage, field, use, storage) for field in storage.entity.fields for use in uses)
+    by_name = {need.index_name(connection): need for need in needs}
+    return [by_name[name] for name in built(connection, storage) if name in by_name]
 
 
 def drop_built(connection: sa.Connection, storage: Storage, fields: Collection[str]) -> None:

@@ -1,22 +1,24 @@
 """The `steward` command."""
 
 import gc
-import logging
 import sys
 
 import click
 
 from app import SettingsError
-from models.database import DatabaseUnavailableError
+from models.outages import DatabaseUnavailableError
 from records.errors import RefusedError
 from steward.commands.apply import apply
 from steward.commands.ask import ask
+from steward.commands.backup import backup, move, restore
 from steward.commands.demo import demo
 from steward.commands.eval_ import eval_
 from steward.commands.import_ import import_
 from steward.commands.serve import serve
+from steward.commands.tenant import compact, tenant
 from steward.commands.terminal import printable
 from steward.commands.user import user
+from steward.logs import start_logging
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,13 +27,13 @@ def steward() -> None:
     """Ask about your records in plain English, and change them safely."""
 
 
-for command in (demo, serve, apply, import_, user, ask, eval_):
+for command in (demo, serve, apply, import_, user, ask, eval_, backup, restore, move, tenant, compact):
     steward.add_command(command)
 
 
 def main() -> None:
     """A failure that someone can act on ends with one message and no traceback."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    start_logging()
     # Imports and large changes make objects by the million, and at its usual pace the collector takes half their time.
     gc.freeze()
     gc.set_threshold(100_000)

@@ -1,30 +1,35 @@
 """The production server: gunicorn's threaded workers, or cheroot where gunicorn cannot run."""
 
+import logging
+import math
 import signal
 import socket
 import sys
-import threading
-import time
 from collections.abc import Callable
 from typing import Any
 
 from flask import Flask
 
-from agent.failures import explain
-from agent.sessions import sweep
-from app import SettingsError
+from app import Settings, SettingsError
 from blueprints.services import services
-from files.uploads import clear_old_uploads
+from files.jobs import wait_for_jobs
+from steward.chores import start_chores
+from steward.logs import log_as_server
 
 # A streamed turn keeps a thread while it waits for the model. Threads start only as they are needed.
 THREADS = 600
-SWEEP_SECONDS = 600
 ON_WINDOWS = sys.platform == "win32"
+# After the time to finish, for turns and imports to say that they were ended.
+_ENDING_SECONDS = 5
+
+_log = logging.getLogger("steward.server")
 
 
-def run_server(app: Flask, host: str, port: int, workers: int, announce: Callable[[str], None]) -> None:
+def run_server(
+    app: Flask, settings: Settings, host: str, port: int, workers: int, announce: Callable[[str], None]
+) -> None:
     """Blocks until stopped. `announce` gets the address once it takes connections; port 0 picks a free one."""
-    clear_old_uploads(services(app).records)
+    log_as_server(requests=settings.request_log)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -41,28 +46,7 @@ def run_server(app: Flask, host: str, port: int, workers: int, announce: Callabl
         _run_cheroot(app, host, port, lambda: announce(address))
     else:
         announce(address)
-        _run_gunicorn(app, listener, workers)
-
-
-def _compile_templates(app: Flask) -> None:
-    """So that the first visitor to each page does not wait for it."""
-    for name in app.jinja_env.list_templates():
-        app.jinja_env.get_template(name)
-
-
-def _keep_sweeping(app: Flask) -> None:
-    """Lapsed sessions are deleted even when no request comes."""
-    while True:
-        try:
-            sweep(services(app).records, services(app).session_lifetime)
-        except Exception as error:  # noqa: BLE001 - logged, and tried again
-            explain(error, "sweep")
-        time.sleep(SWEEP_SECONDS)
-
-
-def _start_chores(app: Flask) -> None:
-    for chore in (_compile_templates, _keep_sweeping):
-        threading.Thread(target=chore, args=(app,), daemon=True).start()
+        _run_gunicorn(app, listener, workers, settings.stop_seconds)
 
 
 def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) -> None:
@@ -70,9 +54,11 @@ def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) ->
 
     # cheroot starts all its threads at once and never adds more.
     server = Server((host, port), app, numthreads=100, request_queue_size=512)
+    # Its own would print a request's path and an exception's text.
+    server.error_log = lambda *_, traceback=False, **__: _log.error("A connection failed", exc_info=traceback)  # type: ignore[method-assign]
     server.prepare()
     ready()
-    _start_chores(app)
+    start_chores(app)
     try:
         server.serve()
     finally:
@@ -80,30 +66,44 @@ def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) ->
         server.stop()
 
 
-def _run_gunicorn(app: Flask, listener: socket.socket, workers: int) -> None:
+def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: float) -> None:
     from gunicorn.app.base import BaseApplication
+    from gunicorn.workers.gthread import ThreadWorker
 
-    def stop_gracefully(worker: Any) -> None:
-        """Left alone, a worker waits for a silent model until it is killed, with its turns still holding leases."""
+    longest = grace + _ENDING_SECONDS
 
-        def stop(*how: object) -> None:
-            services(app).runner.close()
-            worker.handle_exit(*how)
+    class Worker(ThreadWorker):  # type: ignore[misc]
+        def set_accept_enabled(self, enabled: bool) -> None:
+            super().set_accept_enabled(enabled)
+            # Left open, it would keep callers waiting until the end, where a refusal sends a proxy to another server.
+            if not self.alive:
+                for each in self.sockets:
+                    each.close()
+
+    def start(worker: Any) -> None:
+        def stop(number: int, frame: object) -> None:
+            """Left alone, a worker waits for a silent model until it is killed, with its turns still holding leases."""
+            services(app).runner.close(grace if number == signal.SIGTERM else 0)
+            worker.handle_exit(number, frame)
 
         for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
             signal.signal(number, stop)
+        start_chores(app)
 
-    def start(worker: Any) -> None:
-        stop_gracefully(worker)
-        _start_chores(app)
+    def share_log(arbiter: Any) -> None:
+        arbiter.log.error_log.handlers.clear()
+        arbiter.log.error_log.propagate = True
 
     options = {
+        "on_starting": share_log,
         "post_worker_init": start,
+        "worker_exit": lambda _arbiter, _worker: wait_for_jobs(longest),
+        "on_exit": lambda _arbiter: _log.info("Stopped."),
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
-        "worker_class": "gthread",
+        "worker_class": Worker,
         "threads": THREADS,
-        "graceful_timeout": 10,
+        "graceful_timeout": math.ceil(longest),
         "loglevel": "warning",
         "control_socket_disable": True,
     }

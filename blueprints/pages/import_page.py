@@ -78,7 +78,8 @@ def _uploads() -> Uploads:
 
 
 def _job(uploads: Uploads, found: Upload) -> Job:
-    return Job(uploads, found, partial(explain, correlation_id=correlation_id()))
+    runner = services().runner
+    return Job(uploads, found, partial(explain, correlation_id=correlation_id()), lambda: runner.is_closed)
 
 
 def _dumped(options: object) -> object:

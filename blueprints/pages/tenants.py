@@ -1,8 +1,9 @@
-"""/admin/tenants: listing, adding and renaming tenants, and switching to one."""
+"""/admin/tenants: listing, adding, renaming and erasing tenants, and switching to one."""
 
 from flask import Blueprint, redirect, request
 from werkzeug import Response
 
+from accounts.erasure import erase_tenant, holdings_of
 from accounts.tenants import add_tenant, find_tenant, headcounts, rename_tenant
 from blueprints import identity
 from blueprints.errors import problem_of
@@ -10,7 +11,7 @@ from blueprints.pages.listing import LONGEST_SEARCH
 from blueprints.pages.paging import search
 from blueprints.pages.shell import render_page
 from blueprints.services import services
-from records.errors import ConflictError, InvalidError
+from records.errors import ConflictError, InvalidError, quoted
 
 blueprint = Blueprint("tenants", __name__, url_prefix="/admin/tenants")
 
@@ -42,6 +43,28 @@ def switch() -> Response:
         tenant = find_tenant(session, domain.id, request.form.get("tenant", ""))
     services().sign_ins.switch(request.cookies.get(identity.COOKIE, ""), tenant.id)
     return redirect("/", 303)
+
+
+@blueprint.get("/<uuid>/erase")
+def confirm_erasure(uuid: str, refusal: str = "") -> str:
+    admin = identity.administrator()
+    with services().database.read() as session:
+        holdings = holdings_of(session, admin.domain.id, uuid, admin)
+    return render_page("admin/tenant_erase.html", identity.view(), holdings=holdings, refusal=refusal)
+
+
+@blueprint.post("/<uuid>/erase")
+def erase(uuid: str) -> Response | tuple[str, int]:
+    admin = identity.administrator()
+    with services().database.read() as session:
+        name = find_tenant(session, admin.domain.id, uuid).name
+    try:
+        if request.form.get("confirmation", "").strip() != name:
+            raise InvalidError(f"Type {quoted(name, 200)} to confirm. Nothing was erased.")
+        is_cleared = erase_tenant(services().database, admin.domain.id, uuid, admin)
+    except (InvalidError, ConflictError) as error:
+        return confirm_erasure(uuid, str(error)), problem_of(error).status
+    return redirect(f"{blueprint.url_prefix}?done={'erased' if is_cleared else 'lingering'}", 303)
 
 
 def _page(renaming: str | None, refusal: str = "") -> str:

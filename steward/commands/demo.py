@@ -31,7 +31,7 @@ def demo(port: int) -> None:
     try:
         app = create_app(own)
         build_company(services(app))
-        run_server(app, "127.0.0.1", port, 1, announce)
+        run_server(app, replace(own, request_log=False, stop_seconds=0), "127.0.0.1", port, 1, announce)
     finally:
         # A forked worker also leaves through here.
         if os.getpid() == owner:

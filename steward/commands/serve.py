@@ -5,7 +5,7 @@ import socket
 
 import click
 
-from app import create_app
+from app import Settings, create_app
 from blueprints.services import services
 from steward.server import run_server
 
@@ -18,7 +18,8 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core, up to 4]")
 def serve(host: str, port: int, workers: int | None) -> None:
     """Run the production server."""
-    app = create_app()
+    settings = Settings.from_environment()
+    app = create_app(settings)
     token = services(app).sign_ins.setup_token()
 
     def announce(address: str) -> None:
@@ -32,4 +33,4 @@ def serve(host: str, port: int, workers: int | None) -> None:
             click.echo(f"Colleagues reach it by this computer's name or address, such as {shared}.")
             click.echo("Open it that way yourself before you make invitation links.")
 
-    run_server(app, host, port, workers or min(os.cpu_count() or 1, 4), announce)
+    run_server(app, settings, host, port, workers or min(os.cpu_count() or 1, 4), announce)

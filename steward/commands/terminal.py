@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from records.names import plural
+
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)))
 
 
@@ -15,3 +17,7 @@ def printable(text: str) -> str:
 
 def say(text: str = "", *, end_line: bool = True) -> None:
     click.echo(printable(text), nl=end_line)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else plural(noun)}"

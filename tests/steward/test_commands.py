@@ -13,7 +13,7 @@ import pytest
 
 from models.base import utc_now
 from steward.demo import PASSWORD, SAMPLE_USERS
-from tests.support.commands import COMMAND, run, running
+from tests.support.commands import COMMAND, environment_for, run, running
 from tests.support.model import KEY, say
 from tests.support.postgres import free_port
 from tests.support.shop import DOCUMENT
@@ -90,7 +90,7 @@ def test_ask_makes_a_change_only_when_it_is_approved_at_a_terminal(shop, home):
     assert total() == Decimal("10.00")
     ours, theirs = pty.openpty()
     os.write(ours, b"y\n")
-    environment = os.environ | {"STEWARD_HOME": str(home)}
+    environment = environment_for(home)
     subprocess.run([*COMMAND, "ask", question], env=environment, stdin=theirs, stdout=theirs, check=True, timeout=60)
     os.close(ours)
     os.close(theirs)
@@ -162,7 +162,10 @@ def test_a_server_that_is_stopped_ends_its_turns_and_frees_their_sessions(world,
     world.clock.now = utc_now()
     ana, silence = world.user("ana@example.com", "domain_admin"), threading.Event()
     model.will(say("Let me", silence), say("Hello."))
-    with running(home, "serve", MISTRAL_API_KEY=KEY, STEWARD_MISTRAL_URL=model.url) as (address, process):
+    settings = {"MISTRAL_API_KEY": KEY, "STEWARD_MISTRAL_URL": model.url}
+    # Ctrl+C does not wait.
+    settings["STEWARD_STOP_SECONDS"] = "0.5" if how == signal.SIGTERM else "3600"
+    with running(home, "serve", **settings) as (address, process):
         question = {"message": "slow one", "session_id": "a/b", "stream": True, "mode": None}
         headers = {"Authorization": f"Bearer {ana.token}"}
         with httpx2.stream("POST", f"{address}/ai/v1/chat", json=question, headers=headers, timeout=60) as reply:
