@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-postgres lint format constraints
+.PHONY: demo test test-postgres lint format constraints bundle
 
 demo: .venv/.installed
 	$(BIN)/steward demo --port $(PORT)
@@ -34,6 +34,10 @@ constraints:
 	.venv/pins/bin/python -m pip install --quiet --editable '.[dev]'
 	.venv/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
 	rm -r .venv/pins
+
+# An archive that installs with no network, on a system like this one.
+bundle: | $(BIN)/python
+	PYTHON=$(CURDIR)/$(BIN)/python bundle/build.sh
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Steward needs Python 3.11 or newer: make PYTHON=python3.11")'
