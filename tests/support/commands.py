@@ -12,7 +12,7 @@ COMMAND = (sys.executable, "-m", "steward")
 
 
 def environment_for(home, **settings):
-    if "STEWARD_DATABASE_URL" not in settings and (url := HOMES.url_for(home)):
+    if home and "STEWARD_DATABASE_URL" not in settings and (url := HOMES.url_for(home)):
         settings["STEWARD_DATABASE_URL"] = url
     return {**os.environ, "STEWARD_HOME": str(home), **settings}
 

@@ -25,10 +25,11 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, port, control):
+    def __init__(self, port, control, user):
         self._url = f"postgresql://steward@127.0.0.1:{port}"
         self._numbers = count()
         self._control = control
+        self._user = user
 
     @contextmanager
     def stopped(self, mode):
@@ -45,6 +46,20 @@ class Postgres:
         url = self.create(like)
         yield url
         self.drop(url)
+
+    @contextmanager
+    def moved(self, url, folder):
+        """Keeps a database's tables in that folder, and drops it afterwards. None of its connections may be open."""
+        name = url.rpartition("/")[2]
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._run(f"CREATE TABLESPACE {name} LOCATION '{folder}'")
+        self._run(f"ALTER DATABASE {name} SET TABLESPACE {name}")
+        try:
+            yield
+        finally:
+            self.drop(url)
+            self._run(f"DROP TABLESPACE {name}")
 
     def create(self, like=None):
         name = f"test_{next(self._numbers)}"
@@ -113,6 +128,6 @@ def running_postgres(binaries):
 
         control("start")
         try:
-            yield Postgres(port, control)
+            yield Postgres(port, control, user)
         finally:
             control("stop", "--mode=immediate")
