@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -59,6 +59,8 @@ def _keep(database: Database, view: View, session_id: str, made: Made, file: IO[
         "reach": view.reach(),
     }
     export = Export(conversation_id=session_id, created_at=view.now, **about)
+    # Here too, since an install may never run a server.
+    _clear(database, view.now)
     with database.write() as session:
         session.add(export)
     try:
@@ -71,7 +73,11 @@ def _keep(database: Database, view: View, session_id: str, made: Made, file: IO[
 
 
 def clear_old_files(records: Records) -> None:
-    delete_lapsed(records.database, Export, Export.created_at < records.clock() - KEPT_FOR, at_once=10)
+    _clear(records.database, records.clock())
+
+
+def _clear(database: Database, now: datetime) -> None:
+    delete_lapsed(database, Export, Export.created_at < now - KEPT_FOR, at_once=10)
 
 
 def fetch(database: Database, view: View, id_: str) -> tuple[Export, Iterator[bytes]]:

@@ -33,7 +33,8 @@ cd "$work"
 $offline env -i PATH="$PATH" HOME="$work" PYTHON="$("$python" -c 'import sys; print(sys.executable)')" sh -eu -c '
     tar -xzf "$1.tar.gz"
     "$1/install.sh" installed >/dev/null
-    installed/bin/python -c "import psycopg, gunicorn, mistralai, reportlab"
+    installed/bin/python -m pip check >&2
+    installed/bin/python -c "import psycopg"
     printf "Name,Length\nPetrel,9\nSkua,14\n" >Boats.csv
     installed/bin/steward import Boats.csv >/dev/null
     installed/bin/steward ask "how many boats" | grep "2 boats" >/dev/null

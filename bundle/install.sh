@@ -2,7 +2,11 @@
 # Installs Steward from the wheels beside this script. It needs no network.
 set -eu
 
-folder=${1:?"Give the folder to install into, such as: ./install.sh /opt/steward"}
+if [ $# -ne 1 ]; then
+    echo "Give the folder to install into, such as: $0 /opt/steward" >&2
+    exit 2
+fi
+folder=$1
 here=$(cd "$(dirname "$0")" && pwd)
 python=${PYTHON:-python3}
 
@@ -13,8 +17,9 @@ if [ "$found" != "$built_for" ]; then
     exit 1
 fi
 
-"$python" -m venv "$folder"
+"$python" -m venv --without-pip "$folder"
+"$folder/bin/python" -c "import pip" 2>/dev/null || "$folder/bin/python" -m ensurepip >/dev/null
 # Over an earlier install too, whose version number may be the same.
-"$folder/bin/python" -m pip --isolated --disable-pip-version-check install --quiet --no-index --force-reinstall \
+"$folder/bin/python" -m pip --isolated --disable-pip-version-check install --quiet --no-index --no-deps --force-reinstall \
     "$here"/wheels/*.whl
 echo "Installed $folder/bin/steward. The manual is in $here/docs."

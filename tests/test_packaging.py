@@ -36,20 +36,29 @@ def clone(tmp_path):
     return clone
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+def install_as_a_bundle(clone, prefix):
+    """With Steward's wheel alone. `make bundle` adds the libraries, and tries its own archive with no network."""
+    bundle = clone / "bundle"
+    shell(sys.executable, "-m", "build", "--no-isolation", "--outdir", bundle / "wheels", clone)
+    install = ("env", f"PYTHON={sys.executable}", bundle / "install.sh", prefix)
+    (bundle / "platform").write_text("cp27-elsewhere")
+    assert "This bundle is for cp27-elsewhere" in subprocess.run(install, capture_output=True, text=True).stderr
+    (bundle / "platform").write_text(shell(sys.executable, bundle / "platform_tag.py"))
+    shell(*install)
+
+
+@pytest.mark.parametrize("source", ["bundle", "git"])
 def test_an_installed_steward_imports_answers_and_serves(tmp_path, clone, monkeypatch, source):
-    if source == "wheel":
-        shell(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", clone)
-        [requirement] = (tmp_path / "dist").glob("*.whl")
-    else:
-        requirement = f"git+{clone.as_uri()}"
     prefix = tmp_path / "venv"
     venv.create(prefix, symlinks=True)
     site = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
     # Listed this way, the folder's own .pth files are not read, so the checkout stays out of sight.
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
-    shell(prefix / "bin/python", "-m", "pip", "install", *options, requirement, cwd=tmp_path)
+    if source == "bundle":
+        install_as_a_bundle(clone, prefix)
+    else:
+        options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+        shell(prefix / "bin/python", "-m", "pip", "install", *options, f"git+{clone.as_uri()}", cwd=tmp_path)
     shutil.rmtree(clone)
     assert {path.name.partition("-")[0] for path in site.iterdir()} == {"steward", "libraries.pth"}
 

@@ -61,7 +61,8 @@ def move(overwrite: bool) -> None:
 
 def _begin() -> Settings:
     # So that a command which is stopped deletes its draft.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, usual))
     return Settings.from_environment()
 
 

@@ -189,7 +189,7 @@ def test_a_conversation_replays_as_the_events_that_it_was(shop, model):
     assert events[2].gate.status == "approved"
 
 
-def test_an_unexpected_error_shows_a_correlation_id_and_logs_its_text(shop, model, monkeypatch, caplog):
+def test_an_unexpected_error_shows_a_correlation_id_and_goes_to_the_log_alone(shop, model, monkeypatch, caplog):
     def broken(*arguments):
         raise RuntimeError("inner workings")
 

@@ -1,12 +1,11 @@
 import io
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import func, select
 
 from files.choices import read_options
-from files.jobs import Job
+from files.jobs import Job, wait_for_jobs
 from files.uploads import Uploads
 from models.imports import Upload, UploadPart
 from records.errors import NotFoundError
@@ -20,9 +19,7 @@ def uploads(importer):
 
 
 def settled(uploads, id_):
-    for thread in threading.enumerate():
-        if thread.name == "import":
-            thread.join()
+    wait_for_jobs(60)
     return uploads.get(id_)
 
 
@@ -60,6 +57,15 @@ def test_a_refusal_at_the_last_moment_comes_back_with_a_new_preview(importer, up
     after = settled(uploads, upload.id)
     assert after.state["error"].startswith("Nothing was imported.")
     assert (after.status, after.state["preview"]["is_ready"], importer.rows("things")) == ("previewed", False, [(5,)])
+
+
+def test_an_import_that_a_stopping_server_ends_loads_nothing_and_says_so(importer, uploads):
+    upload = previewed(uploads)
+    Job(uploads, upload, str, must_end=lambda: True).carry_out()
+    wait_for_jobs(60)
+    after = uploads.get(upload.id)
+    assert (after.status, "server was stopping" in after.state["error"]) == ("failed", True)
+    assert importer.person.view.readable == []
 
 
 def test_a_discarded_upload_is_never_loaded(world, importer, uploads):

@@ -7,6 +7,7 @@ from pathlib import Path
 import psycopg
 import pytest
 import sqlalchemy as sa
+from click.testing import CliRunner
 
 from app import Settings
 from models.outages import DatabaseUnavailableError
@@ -16,8 +17,8 @@ from records.errors import ConflictError, InvalidError, NotFoundError
 from records.query import Condition, Query, Sort
 from steward.backups import back_up, move_to_postgres, restore
 from steward.backups.archive import Label, writing_backup
+from steward.cli import steward
 from tests.support.agents import Agent
-from tests.support.commands import run
 from tests.support.furnishing import everything, furnish
 from tests.support.model import say
 from tests.support.oddities import add_oddities
@@ -27,6 +28,13 @@ from tests.support.world import Person, World
 pytestmark = pytest.mark.sqlite_only
 
 FIRST_RELEASE = (Path(__file__).parent.parent / "models/revision_0001.sql").read_text(encoding="utf-8")
+
+
+def run(home, *arguments, **settings):
+    """In this process, which is seconds quicker."""
+    done = CliRunner(env={"STEWARD_HOME": str(home), **settings}).invoke(steward, list(map(str, arguments)))
+    assert done.exit_code == 0, done.exception
+    return done
 
 
 def indexes(person):
