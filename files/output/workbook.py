@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC
 from itertools import chain, count, islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from openpyxl import Workbook
 from openpyxl.styles import Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._writer import WorksheetWriter
 
 from files.output.cells import UNWRITABLE, Cells, alignment
 from files.output.columns import Remarks, check_size, headers
 from files.output.table import Table
+from files.scratch import scratch_folder
 from records.errors import InvalidError
 from records.names import fold
 from records.schema import Field
@@ -26,34 +29,51 @@ _LONGEST_NAME = 31
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
+class _SheetWriter(WorksheetWriter):
+    """openpyxl's own spool would stay behind after a kill, and would not say that the disk is full."""
+
+    def __init__(self, sheet: Any, spool: BinaryIO) -> None:
+        super().__init__(sheet, spool)
+        self._spool = spool
+        # By which the finished sheet is copied into the workbook.
+        self.out = spool.name
+        self.write_top()
+
+    def close(self) -> None:
+        super().close()
+        self._spool.close()
+
+    def cleanup(self) -> None:
+        Path(self._spool.name).unlink()
+
+
 def write_workbook(tables: Iterable[Table], file: BinaryIO) -> list[str]:
     """Reads each table to its end before it asks for the next. Leaves `file` open, and gives notes for the user."""
-    book, remarks, readings = Workbook(write_only=True), Remarks(), []
-    try:
+    book, remarks, readings = Workbook(write_only=True), Remarks(), list[str]()
+    with scratch_folder() as folder, ExitStack() as spools:
         for table in tables:
             check_size(table)
             if not book.worksheets:
                 book.properties.title = _line(table.title, 255)
                 book.properties.created = table.now.astimezone(UTC).replace(tzinfo=None)
             sheet = book.create_sheet(_sheet_name(table.title, book.sheetnames))
-            _fill(sheet, table, remarks)
+            spool = spools.enter_context((folder / str(len(readings))).open("wb"))
+            spools.callback(_abandon, sheet)
+            _fill(sheet, table, remarks, spool)
             readings.append(f"{sheet.title}: {_line(table.reading, 2000)} (as of {_date(table)})")
         if not readings:
             raise InvalidError("A workbook needs at least one sheet. Name a result or a query to export.")
         book.properties.creator = "Steward"
         book.properties.description = "\n".join(readings)
         book.save(file)
-    except BaseException:
-        for sheet in book.worksheets:
-            _discard(sheet)
-        raise
     return remarks.notes()
 
 
-def _fill(sheet: Any, table: Table, remarks: Remarks) -> None:
+def _fill(sheet: Any, table: Table, remarks: Remarks, spool: BinaryIO) -> None:
     rows = chain.from_iterable(table.batches)
     sample, names = list(islice(rows, _SAMPLE_ROWS)), headers(table)
     _lay_out(sheet, table, names, sample)
+    sheet._writer = _SheetWriter(sheet, spool)
     sheet.append([_header(sheet, *each, table, remarks) for each in zip(table.columns, names, strict=True)])
     makers = [Cells(sheet, *each, table.now, remarks).maker() for each in zip(table.columns, names, strict=True)]
     last = 1
@@ -118,9 +138,8 @@ def _sheet_name(title: str, taken: Sequence[str]) -> str:
     return next(name for name in names if fold(name) not in used)
 
 
-def _discard(sheet: Any) -> None:
-    """openpyxl spools each sheet to a temporary file, which it would leave there until the process ends."""
-    if not sheet.closed:
-        sheet.close()
-    with suppress(FileNotFoundError):
-        sheet._writer.cleanup()
+def _abandon(sheet: Any) -> None:
+    """Ends a sheet that a failure has left open. That failure is the one to report."""
+    if sheet._writer and not sheet.closed:
+        with suppress(Exception):
+            sheet.close()

@@ -45,7 +45,7 @@ class Disk:
 
 
 @pytest.fixture
-def disk():
+def spare_disk():
     # Not under pytest's folder, which PostgreSQL's user may not enter.
     with tempfile.TemporaryDirectory(prefix="steward-disk-") as folder:
         mount = ["mount", "-t", "tmpfs", "-o", "size=48m,mode=755", "tmpfs", folder]
@@ -55,6 +55,12 @@ def disk():
             yield Disk(Path(folder))
         finally:
             subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@pytest.fixture
+def disk(spare_disk):
+    """The one that holds the database."""
+    return spare_disk
 
 
 @pytest.fixture
@@ -124,7 +130,7 @@ def comes_through(admin, model, no_room):
     assert column(admin, "ticket", "staff_note").count(LONG) == 2
     admin.visit(path, "POST", data=form)
     until(lambda: "notes" in [entity.name for entity in admin.view.readable])
-    assert "Traceback" not in admin.server.log
+    assert "Unexpected error" not in admin.server.log
 
 
 @pytest.mark.both_databases
@@ -152,10 +158,18 @@ def test_an_import_that_fills_the_disk_says_so_and_gives_the_room_back(disk, sho
     assert "notes" not in [entity.name for entity in admin.view.readable]
 
 
-def test_a_full_temporary_folder_is_named_and_left_empty(disk, shop, serve):
-    admin = Caller(shop.admin, serve(TMPDIR=str(disk.folder / "temporary")))
-    with disk.full():
-        says_so(admin.load("notes.csv", NOTES))
-        says_so(admin.load("long.csv", NOTES * 3))
-    assert list(admin.server.temporary.iterdir()) == []
+def test_a_full_temporary_folder_is_named_and_left_empty(spare_disk, shop, serve, model):
+    admin = Caller(shop.admin, serve(TMPDIR=str(spare_disk.folder / "temporary")))
     assert admin.load("notes.csv", NOTES).status_code == 200
+
+    def export(tool):
+        model.will(call(tool, {"query": {"entity": "notes"}}))
+        return admin.chat("export them")["response"]
+
+    for room in (0, 2**16):
+        with spare_disk.full(leaving=room):
+            says_so(admin.load("more.csv", NOTES))
+            says_so(admin.load("long.csv", NOTES * 3))
+            assert [export("export_to_csv"), export("export_to_excel")] == [DISK_FULL] * 2
+    assert list(admin.server.temporary.iterdir()) == []
+    assert admin.load("more.csv", NOTES).status_code == 200

@@ -42,7 +42,7 @@ def test_a_restart_is_a_503_meanwhile_and_then_nothing(shop, serve, model, postg
 
     assert admin.confirm(waiting)["status"] == "completed"
     assert column(admin, "ticket", "subject") == ["Printer jam", "Lost badge", "Acknowledged"]
-    assert "Traceback" not in admin.server.log
+    assert "Unexpected error" not in admin.server.log
 
 
 def test_a_connection_lost_in_a_commit_is_not_to_be_retried_blindly(shop, serve, pool):
