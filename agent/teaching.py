@@ -17,7 +17,7 @@ from agent.messages import AssistantMessage, Message, ToolCall, UserMessage
 from agent.planner.diagnosis import word_named_in
 from agent.planner.dialogue import respond
 from agent.planner.earlier import Earlier, latest
-from agent.planner.lattice import Sentence
+from agent.planner.sentence import Sentence
 from agent.turn import REMEMBERED_TURNS
 from models import jsontext
 from records.names import fold, in_sentence

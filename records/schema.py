@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any, Literal
 
 from records.document import FieldType
@@ -37,6 +37,9 @@ _MONEY = {
     "premium",
 }
 _UNTELLING = re.compile(r"username|(?:^|_)(?:status|state|stage)$")
+
+# Before "time", these make it a moment and not a length.
+_MOMENTS = frozenset({"start", "end", "begin", "finish", "call", "arrival", "departure", "pickup", "date", "scheduled"})
 
 Operation = Literal["read", "create", "update", "delete"]
 Record = dict[str, Any]
@@ -108,6 +111,14 @@ class Field:
     @property
     def is_time(self) -> bool:
         return self.type in ("date", "datetime") and not self.is_list
+
+    @cached_property
+    def is_dated(self) -> bool:
+        """A date or a time; or text that is named as one, and may begin with its day as 2026-03-15."""
+        words = snake_case(self.name).split("_")
+        is_so_named = words[-1] in ("at", "on", "date", "dob") or words[:2] == ["date", "of"]
+        is_so_named = is_so_named or (words[-1] == "time" and _MOMENTS.issuperset(words[-2:-1]))
+        return self.is_time or (is_so_named and self.type == "string" and not (self.values or self.is_list))
 
     @property
     def is_json(self) -> bool:
@@ -248,11 +259,12 @@ def _likely_title(entity: Entity) -> tuple[str, ...]:
     usual = [
         *((name,) for name in ("name", "full_name", "display_name", f"{noun}_name")),
         *((name,) for name in (f"{last_word}_name", "company_name", "business_name")),
-        ("first_name", "last_name"),
+        *product(("first_name", "firstname", "f_name", "fname"), ("last_name", "lastname", "l_name", "lname")),
         *((name,) for name in ("title", "subject", f"{noun}_title", f"{noun}_number", "number")),
         (f"{noun}_description",),
         ("company",),
         (noun,),
+        *((f"{noun[:cut]}{gap}name",) for cut in range(1, len(noun) + 1) for gap in ("", "_")),
     ]
     present = [[own[name] for name in names] for names in usual if all(name in own for name in names)]
     if present:

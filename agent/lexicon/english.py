@@ -1,13 +1,13 @@
-"""General English, read once from `english.toml`, `analysis.toml` and `dialogue.toml`."""
+"""General English, read once from `english.toml`, `analysis.toml`, `dialogue.toml` and `wordy.toml`."""
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from agent.lexicon.tokens import tokenize
+from agent.lexicon.tokens import stem, tokenize
 
 Meaning = TypeVar("Meaning")
 Words = tuple[str, ...]
@@ -35,6 +35,26 @@ class Phrases(Generic[Meaning]):
 
 
 @dataclass(frozen=True)
+class Wordy:
+    """`wordy.toml` says what each holds. `verbs` gives the word class of a stem."""
+
+    phrases: Phrases[tuple[str, str]]
+    vocabulary: frozenset[str]
+    small: frozenset[str]
+    kinds: Sequence[str]
+    fronts: Sequence[str]
+    whole_words: Sequence[str]
+    speakers: Sequence[str]
+    answers: Sequence[Sequence[str]]
+    same: Mapping[str, Sequence[str]]
+    like: Mapping[str, Sequence[str]]
+    sexes: Mapping[str, Sequence[str]]
+    irregular: Mapping[str, str]
+    describing: Mapping[str, Sequence[str]]
+    verbs: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class English:
     """The files say what each table holds. `phrases` gives a word class, and a meaning within it."""
 
@@ -58,10 +78,24 @@ class English:
     irregular_participles: Sequence[str]
     numbers: Mapping[str, int]
     multipliers: Mapping[str, int]
+    codes: Mapping[str, Sequence[str]]
     verbs: Mapping[str, Sequence[str]]
     events: Mapping[str, Sequence[str]]
     roles: Mapping[str, Sequence[str]]
     scales: Mapping[str, Sequence[str]]
+
+    @cached_property
+    def wordy(self) -> Wordy:
+        tables = _read("wordy.toml")
+        classes = _classes(tables)
+        verbs = {stem(word): name for name in ("verb", "light_verb") for word in classes.pop(name)[""]}
+        phrases, vocabulary = _phrases(classes)
+        same, like = (
+            {word: [other for (other,) in others] for (word,), others in _others(tables.pop(name)).items()}
+            for name in ("short_forms", "like")
+        )
+        tables["small"] = frozenset(tables["small"])
+        return Wordy(phrases, frozenset(vocabulary), same=same, like=like, verbs=verbs, **tables)
 
     def is_participle(self, word: str) -> bool:
         return (len(word) > 4 and word.endswith("ed")) or word in self.irregular_participles
@@ -87,6 +121,7 @@ def english() -> English:
         function_words=frozenset(word for name in small for word in classes[name][""] if " " not in word),
         synonyms=_others(tables.pop("synonyms")),
         same_values=_others(tables.pop("same_values")),
+        codes={name: [code] for code, name in tables.pop("codes").items()},
         **tables,
     )
 

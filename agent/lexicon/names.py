@@ -15,6 +15,7 @@ from records.schema import Entity, Field
 Fit = Literal["exact", "short", "head", "synonym", "part"]
 Spellings = Iterator[tuple[Words, Fit]]
 
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi")
 _FITS: tuple[Fit, ...] = ("exact", "short", "head", "synonym", "part")
 
 
@@ -142,6 +143,8 @@ def _entity_spellings(entity: Entity, nouns: set[Words]) -> Spellings:
     yield from ((words[cut:], "part") for cut in range(1, len(words)))
     # "Classes" may be class offerings, but "orders" are not order lines where there are orders.
     yield from ((words[:cut], "part") for cut in range(1, len(words)) if _keys(words[:cut]) not in nouns)
+    if len(words) > 1 and (initials := "".join(word[:1] for word in words)) not in english().vocabulary:
+        yield (initials,), "synonym"
     if entity.namespace != DEFAULT_NAMESPACE:
         yield (*name_words(entity.namespace), *words), "exact"
         yield (*name_words(entity.namespace), ":", *words), "exact"
@@ -163,8 +166,10 @@ def _field_spellings(shape: Shape, entity: Entity, field: Field) -> Spellings:
         yield from ((words, "short") for words in (("name",), ("full", "name")))
     own = _keys(name_words(entity.label))
     yield words[len(own) :] if _keys(words[: len(own)]) == own else (), "short"
-    yield core if _keys(core) != own else (), "short"
-    if field.is_time:
+    # Beside `agent_name`, "agent" is hardly `agent_username`.
+    has_name = words[-1] != "name" and any(name_words(f.label) == (*core, "name") for f in entity.fields.values())
+    yield core if _keys(core) != own else (), "part" if has_name and not reference else "short"
+    if field.is_dated:
         yield (*core, "date"), "short"
         yield ("date", *core), "short"
         yield from _synonyms((*core, "date"))
@@ -184,4 +189,7 @@ def _value_spellings(value: str) -> Spellings:
         yield tuple(token.word for token in tokenize(value)), "exact"
         return
     yield from _exact((value,))
+    *front, last = name_words(value)
+    if front and last in _ROMAN:
+        yield (*front, str(_ROMAN.index(last) + 1)), "short"
     yield from ((other, "synonym") for other in english().same_values.get(name_words(value), ()))

@@ -28,6 +28,19 @@ def has_role(field: Field, role: str) -> bool:
     return not set(name_words(field.label)).isdisjoint(english().roles[role])
 
 
+def holds_person(field: Field) -> bool:
+    """`customer_name`, `assignee`, `approver`."""
+    *_, noun = core_words(field.label)
+    is_doer = len(noun) > 6 and noun.endswith(("er", "or")) and noun not in english().roles["key"]
+    is_so_named = is_doer or noun in (*english().roles["person"], *english().roles["owner"])
+    return is_so_named and field.type == "string" and not (field.values or has_role(field, "email"))
+
+
+def is_year(field: Field) -> bool:
+    """A year that is kept as a number or as text. "Years of service" is none."""
+    return not field.is_dated and not field.is_list and has_role(field, "year")
+
+
 def states(field: Field, *roles: str) -> tuple[str, ...]:
     """The field's listed values that have one of the roles."""
     words = {word for role in roles for word in english().roles[role]}
@@ -106,7 +119,7 @@ def on_scale(fields: Iterable[Field], scale: str) -> list[Field]:
 
 @remembered
 def dates(entity: Entity) -> list[Field]:
-    return [field for field in plain_fields(entity) if field.is_time]
+    return [field for field in plain_fields(entity) if field.is_dated]
 
 
 @remembered

@@ -7,7 +7,6 @@ from typing import Any
 from agent.messages import Choice, Message, ToolCall
 from agent.planner.completing import advance, begun, write_tool
 from agent.planner.earlier import asks_other_than
-from agent.planner.lattice import Sentence
 from agent.planner.meanings import Adjustment, Edit, Those
 from agent.planner.planning import contenders, narrowing
 from agent.planner.pointing import referents, target_of
@@ -15,6 +14,7 @@ from agent.planner.proposals import proposals
 from agent.planner.readings import Reading
 from agent.planner.replies import Outcome, Reply
 from agent.planner.scoring import MOST_CHOICES
+from agent.planner.sentence import Sentence
 from agent.tools.crud import split_target
 from records.errors import quoted
 from records.query import Query, all_of

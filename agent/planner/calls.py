@@ -8,6 +8,7 @@ from agent.messages import Arguments, Choice, ToolCall
 from agent.planner.earlier import Earlier
 from agent.planner.figures import COUNT, Output, Presented, counted_rows
 from agent.planner.revisions import calculated, core
+from agent.planner.written_dates import as_days
 from agent.tools.crud import tool_name
 from models import jsontext
 from records.analysis.formulas import Call, Name, parse
@@ -36,7 +37,8 @@ def question(view: View, meaning: Query | Presented, earlier: Earlier | None) ->
         # A file or a chart of "how many" is of what was counted.
         asked = replace(asked, query=asked.query.source or replace(asked.query, metrics=()))
     is_same = earlier is not None and asked.query == earlier.query
-    query = asked.query if is_same else _without_blank_group(view, asked.query)
+    query = as_days(view, asked.query) if is_same else runnable(view, asked.query)
+    earlier = earlier and replace(earlier, query=as_days(view, earlier.query))
     if not (asked.output or asked.calculations):
         return _choice(_label(view, query), *_lookup(view, query, earlier))
     if asked.output and asked.calculations:
@@ -55,6 +57,15 @@ def question(view: View, meaning: Query | Presented, earlier: Earlier | None) ->
         drawn = earlier.drawing if earlier and is_same else {}
         return _output(asked.output, _drawing(query, asked.output, figure, drawn), source, words)
     return _calculation(query, asked.calculations, figure, source, words)
+
+
+def runnable(view: View, query: Query) -> Query:
+    """With what the grammar leaves open about the records settled."""
+    own = view.entity(query.entity).fields.get(query.select[0]) if len(query.select) == 1 else None
+    if own and own.values and own.is_text and query == Query(query.entity, select=query.select):
+        # "What claim types are there" asks for each once.
+        query = Query(query.entity, group_by=query.select)
+    return as_days(view, _without_blank_group(view, query))
 
 
 def _choice(label: str, tool: str, arguments: Arguments) -> Choice:
@@ -117,7 +128,7 @@ def _without_blank_group(view: View, query: Query) -> Query:
     """Records that have no customer do not make a top customer. The condition is added only where there are any."""
     if query.source:
         return replace(query, source=_without_blank_group(view, query.source))
-    if not (len(query.group_by) == 1 and (query.top or query.having)):
+    if query.links or not (len(query.group_by) == 1 and (query.top or query.having)):
         return query
     node = parse(key) if "(" in (key := query.group_by[0]) else Name(key)
     named = node.arguments[0] if isinstance(node, Call) else node

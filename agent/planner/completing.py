@@ -9,6 +9,7 @@ from agent.planner.meanings import Edit, Referred
 from agent.planner.proposals import candidates, change_label, check_allowed, plain_value, targets, where, words_for
 from agent.planner.replies import Gap, Outcome, Reply, Unfinished, prefaced
 from agent.planner.scoring import MOST_CHOICES
+from agent.planner.written_dates import days_in
 from agent.tools.crud import tool_name
 from agent.tools.tool import WriteTool
 from agent.tools.toolbox import toolbox
@@ -43,7 +44,7 @@ def begun(view: View, entity: Entity, edit: Edit) -> Unfinished:
     check_allowed(view, entity, edit.operation)
     gaps, arguments = list[Gap](), Arguments()
     if edit.one and not edit.limit:
-        gaps.append(Gap(among=filter_json(edit.filter) if edit.filter else None))
+        gaps.append(Gap(among=filter_json(days_in(view, entity, edit.filter)) if edit.filter else None))
     else:
         arguments |= targets(view, entity, edit)[0][1]
     for name, value in edit.assignments:

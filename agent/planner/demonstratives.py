@@ -8,10 +8,10 @@ from agent.lexicon.names import entities_named
 from agent.planner.at_hand import AtHand, described, matching
 from agent.planner.chart import Edge
 from agent.planner.earlier import NO_RESULT, latest
-from agent.planner.lattice import Sentence
 from agent.planner.meanings import Pointer, Those
 from agent.planner.planning import MOST_TOKENS
 from agent.planner.pointing import referents
+from agent.planner.sentence import Sentence
 from records.errors import RefusedError
 
 
@@ -34,6 +34,15 @@ def _pointers(sentence: Sentence, hand: AtHand, word: Edge) -> Iterator[Pointer]
     end, names = _noun_at(sentence, word.end)
     distance, number = word.value.split()
     if not names or _has_other_use(sentence, word, distance):
+        return
+    # "Each county and the shops in that county", and "those shops that are open", say for themselves which they mean.
+    is_repeated = any(
+        each.end <= word.start and each.sense.field is None and each.sense.entity in names for each in sentence.mentions
+    )
+    is_described = (
+        number == "many" and end < len(sentence.tokens) and english().is_a(sentence.tokens[end].word, "that", "with")
+    )
+    if distance == "far" and (is_repeated or is_described):
         return
     last = sentence.tokens[end - 1]
     is_one = number == "one" or (number == "any" and last.key == last.word)

@@ -10,9 +10,9 @@ from agent.lexicon.names import entities_named, lexicon
 from agent.lexicon.tokens import tokenize
 from agent.planner.chart import Edge
 from agent.planner.earlier import is_change
-from agent.planner.lattice import Sentence
 from agent.planner.readings import Attempt
 from agent.planner.scoring import scorer
+from agent.planner.sentence import Sentence
 from agent.planner.spelling import nearest
 from agent.planner.stored import runs
 from agent.planner.subjects import MOST_ENTITIES

@@ -18,11 +18,12 @@ from agent.planner.diagnosis import abilities
 from agent.planner.earlier import NO_RESULT, is_change, latest
 from agent.planner.examples import example_questions
 from agent.planner.filling import answered
-from agent.planner.lattice import Sentence
 from agent.planner.planning import MOST_TOKENS, TOO_INVOLVED, plan, read
 from agent.planner.pointing import finished_calls, last_step, referents
 from agent.planner.refusals import after_refusal
 from agent.planner.replies import Outcome, Reply, Unfinished, prefaced, remembered
+from agent.planner.sentence import Sentence
+from agent.planner.slips import corrected, without_preamble
 from agent.planner.undoing import Reversal, means_card, reversal, reverse
 from agent.tools.toolbox import toolbox
 from agent.tools.undo import UNDO
@@ -163,13 +164,31 @@ def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
         return undoing
     # A word for undoing may be a schema's own verb: "reverse payment 7", where a payment can be reversed.
     outcome = _planned(sentence, hand)
+    if isinstance(outcome, Reply) and not (undoing or outcome.unfinished):
+        return _as_meant(sentence, hand) or outcome
     return undoing if undoing and not isinstance(outcome, ToolCall) else outcome
+
+
+def _as_meant(sentence: Sentence, hand: AtHand) -> Reply | None:
+    """Only a question is answered as it was probably meant. For a change, the word is suggested."""
+    notes = []
+    for mend in (without_preamble, corrected) if len(sentence.tokens) <= MOST_TOKENS else ():
+        if found := mend(sentence):
+            sentence, outcome = found[0], _planned(found[0], hand)
+            notes.append(found[1])
+            if isinstance(outcome, ToolCall) and outcome.name != UNDO and not write_tool(sentence.view, outcome):
+                return prefaced(" ".join(notes), outcome)
+    return None
 
 
 def _planned(sentence: Sentence, hand: AtHand) -> Outcome:
     """A pronoun is first read as the latest result, and only then as a record that is at hand."""
     earlier = latest(hand.view, hand.messages)
-    outcome = plan(sentence, earlier, things_to_change(sentence, hand))
+    is_dependent = sentence.has("PRONOUN", "DEMONSTRATIVE") and any(
+        (with_list(sentence, hand), with_pronoun(sentence, hand, has_rival=False))
+    )
+    marked = replace(sentence, is_dependent=True) if is_dependent else sentence
+    outcome = plan(marked, earlier, things_to_change(sentence, hand))
     if isinstance(outcome, ToolCall) or outcome.unfinished or len(sentence.tokens) > MOST_TOKENS:
         return outcome
     if (listed := with_list(sentence, hand)) and not outcome.choices:

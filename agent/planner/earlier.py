@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from agent.conversations import WITHHELD
 from agent.messages import Arguments, AssistantMessage, Message, ToolCall, ToolMessage
-from agent.planner.lattice import Sentence
+from agent.planner.sentence import Sentence
+from agent.planner.written_dates import as_fields
 from agent.tools.shared import query_of
 from records.errors import RefusedError
 from records.query import Query
@@ -56,6 +57,7 @@ def latest(view: View, messages: Sequence[Message]) -> Earlier | str:
         try:
             query = query_of(view, calls[message.call_id], message.result)
             if query:
+                query = as_fields(view, query)
                 view.entity(query.entity)
         except RefusedError:
             return _OUTDATED
@@ -96,19 +98,28 @@ def asks_other_than(sentence: Sentence, operation: str) -> bool:
 def is_continuation(sentence: Sentence) -> bool:
     """Whether it opens as only a follow-up does, or has a pronoun before any noun that it could stand for."""
     keyed = {span.start for span in sentence.general if span.category == "by"}
-    return _has_pronoun(sentence) or any(
+    return has_pronoun(sentence) or any(
         span.start in sentence.beginnings
         and (span.category in _OPENING or (span.category == "sort" and span.end in keyed))
         for span in sentence.general
     )
 
 
-def _has_pronoun(sentence: Sentence) -> bool:
+def has_pronoun(sentence: Sentence) -> bool:
+    """Before any noun that it could stand for. The "one" of "more than one" is none."""
     first_noun = min(sentence.nouns, default=len(sentence.tokens))
     dated = {span.start for span in sentence.general if span.category in ("UNIT", "DATE")}
+    joined = {span.end for span in sentence.general if span.category == "COMPARISON"}
+    # Nor is the "that" of "the cities that have".
+    joined |= {
+        each.end
+        for each in sentence.mentions
+        if each.end < len(sentence.tokens) and sentence.tokens[each.end].word == "that"
+    }
     return any(
-        span.category in _POINTING and (span.start < first_noun or span.category == "instead") and span.end not in dated
+        span.category in _POINTING and (span.start < first_noun or span.category == "instead")
         for span in sentence.general
+        if span.end not in dated and span.start not in joined
     )
 
 
@@ -117,7 +128,7 @@ def points_back(sentence: Sentence) -> bool:
     if sentence.has("BEYOND"):
         return False
     unknown = sentence.uncovered(sentence.general)
-    if unknown and sentence.has("show") and not _has_pronoun(sentence):
+    if unknown and sentence.has("show") and not has_pronoun(sentence):
         # "Show widgets" asks for records that are not there, more likely than for another column.
         return False
     is_bare = not (sentence.nouns or unknown) and sentence.has(*_OF_A_RESULT)

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 from agent.lexicon import roles
 from agent.lexicon.tokens import name_words
-from agent.planner.lattice import Sentence
 from agent.planner.readings import Attempt, ranked
 from agent.planner.scoring import scorer
+from agent.planner.sentence import Sentence
 from agent.planner.subjects import candidates
 from records.names import in_sentence
 from records.policy import Shape

@@ -49,7 +49,7 @@ class Key:
     def is_ordinal(self) -> bool:
         """Whether its values are numbers or times."""
         return self.attribute is None or (
-            not self.onward and (self.attribute.field.is_number or self.attribute.field.is_time)
+            not self.onward and (self.attribute.field.is_number or self.attribute.field.is_dated)
         )
 
     @property
@@ -170,17 +170,19 @@ def tested(groups: Query, metric: Named, test: Filter) -> Filter:
         every = replace(groups.whole(), metrics=(metric,), having=None, sort=(), top=None)
         mean = Query(groups.entity, source=every, metrics=(Quantity(spelled(metric.name)).metric("avg"),))
         return Condition(metric.name, test.op, mean)
+    if isinstance(test.value, Query):
+        return replace(test, path=metric.name)
     is_several = isinstance(test.value, tuple)
     return Condition(metric.name, test.op, tuple(each.value for each in test.value) if is_several else test.value.value)
 
 
 def quantity_of(attribute: Attribute) -> Quantity | None:
     own, entity = attribute.field, attribute.entity
-    if not (own.is_time or own in roles.measures(entity)):
+    if not (own.is_dated or own in roles.measures(entity)):
         return None
     return Quantity(
         spelled(attribute.path),
         adds_up=roles.adds_up(entity, own),
-        is_time=own.is_time,
+        is_time=own.is_dated,
         may_aggregate=attribute.may_aggregate,
     )

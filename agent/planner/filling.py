@@ -13,13 +13,14 @@ from agent.planner.doubts import doubt_of, namesake
 from agent.planner.earlier import asks_other_than, is_change, is_continuation
 from agent.planner.filters import any_of, both, one_of
 from agent.planner.grammar.changes import assigned
-from agent.planner.lattice import Sentence
 from agent.planner.meanings import EitherDay, Referred, Selection, Those
 from agent.planner.planning import MOST_TOKENS, contenders, read
 from agent.planner.readings import Attempt
 from agent.planner.replies import Gap, Outcome, Reply, Unfinished, prefaced
 from agent.planner.scope import Scope
 from agent.planner.scoring import MOST_CHOICES
+from agent.planner.sentence import Sentence
+from agent.planner.written_dates import days_in
 from agent.tools.tool import WriteTool
 from agent.tools.toolbox import toolbox
 from records.errors import InvalidError, quoted
@@ -114,7 +115,7 @@ def _record(sentence: Sentence, unfinished: Unfinished, entity: Entity, among: F
 
 
 def _filter_of(view: View, entity: Entity, selection: Selection) -> Filter:
-    filter_ = all_of(*selection.filters) or Those.EVERY
+    filter_ = days_in(view, entity, all_of(*selection.filters) or Those.EVERY)
     if not (selection.sort and selection.limit):
         return filter_
     first = view.items(Query(entity.name, filter_, ("uuid",), selection.sort, min(selection.limit, MOST_CHOICES)))

@@ -52,7 +52,7 @@ def truth(attribute: Attribute, *, holds: bool) -> Condition:
 def happened(attribute: Attribute) -> Condition:
     """An event that is recorded has happened once it has a date; one that is foreseen, once its date has passed."""
     field = attribute.field
-    is_foreseen = field.is_time and roles.has_role(field, "future") and not roles.has_role(field, "planned")
+    is_foreseen = field.is_dated and roles.has_role(field, "future") and not roles.has_role(field, "planned")
     return Condition(attribute.path, "lt", "today") if is_foreseen else Condition(attribute.path, "exists", True)
 
 

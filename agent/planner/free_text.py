@@ -7,9 +7,9 @@ from agent.lexicon import roles
 from agent.lexicon.english import english
 from agent.lexicon.tokens import Token
 from agent.planner.chart import Edge
-from agent.planner.lattice import HINTS, Sentence
 from agent.planner.meanings import Text
 from agent.planner.scope import Scope
+from agent.planner.sentence import HINTS, Sentence
 from agent.planner.stored import LONGEST_VALUE
 
 _BEFORE_TEXT = ("MATCH", "is", "equals", "not", "or", "FIELD", "called", "about", "with")

@@ -1,152 +1,24 @@
 """Every reading of every stretch of a message, for the chart to choose among."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from agent.lexicon import roles, sales
-from agent.lexicon.english import Phrases, english
-from agent.lexicon.names import Mention, Sense, core_words, lexicon
-from agent.lexicon.tokens import Token, key_of, name_words, stem, tokenize
+from agent.lexicon.english import english
+from agent.lexicon.names import Mention, Sense, core_words, entities_named, lexicon
+from agent.lexicon.tokens import key_of, name_words, stem
 from agent.planner.chart import Edge, Features
 from agent.planner.filters import happened, negated, one_of, opposite, truth
-from agent.planner.meanings import Attribute, Pointer, Selection, Value, When
+from agent.planner.meanings import Attribute, Selection, Value, When
 from agent.planner.pointer_spans import pointer_spans
-from agent.planner.quantities import quantity_spans
-from agent.planner.samples import Samples
 from agent.planner.scope import Scope
 from agent.planner.scoring import MOST_CHOICES, hops_of
+from agent.planner.sentence import Sentence, participles, without_prefix
 from agent.planner.stored import Found
 from records.names import fold
 from records.periods import period
 from records.query import Condition, conditions_in
 from records.schema import Entity, Field
-from records.view import View
-
-# Spans that say something of a word, and give it no meaning.
-HINTS = ("STEM", "VERB", "BEYOND", "aggregate")
-
-
-@dataclass(frozen=True, eq=False)
-class Sentence:
-    """What can be said of a message before knowing which entity it is about."""
-
-    text: str
-    view: View
-    pointers: tuple[Pointer, ...] = ()
-
-    @cached_property
-    def tokens(self) -> list[Token]:
-        return tokenize(self.text)
-
-    @cached_property
-    def samples(self) -> Samples:
-        return Samples(self.view.state(), self.view)
-
-    @cached_property
-    def mentions(self) -> list[Mention]:
-        return lexicon(self.view.shape).mentions(self.tokens)
-
-    @cached_property
-    def nouns(self) -> set[int]:
-        """The tokens that name some entity."""
-        return {at for each in self.mentions if each.sense.field is None for at in range(each.start, each.end)}
-
-    @cached_property
-    def names(self) -> set[int]:
-        """The tokens that name some entity, or some field in full."""
-        fields = (each for each in self.mentions if each.sense.fit == "exact" and each.sense.value is None)
-        return self.nouns.union(*(range(each.start, each.end) for each in fields))
-
-    @cached_property
-    def general(self) -> list[Edge]:
-        """The spans of general English."""
-        spans = self._spans_of(english().phrases)
-        # A capital A inside a sentence is a grade or a name, and must not be passed over as an article.
-        spans = [s for s in spans if not (s.category == "article" and s.start and self.tokens[s.start].text == "A")]
-        spans += quantity_spans(self.tokens, self.view.now.date())
-        return [*_apart_from(spans, self.pointers), *(Edge(p.start, p.noun, "pointer") for p in self.pointers)]
-
-    @cached_property
-    def conversational(self) -> list[Edge]:
-        """The spans of `dialogue.toml`, which mean something only where the conversation gives them a use."""
-        return _apart_from(self._spans_of(english().dialogue), [each for each in self.pointers if each.filter])
-
-    def _spans_of(self, phrases: Phrases[tuple[str, str]]) -> list[Edge]:
-        found = phrases.find([token.word for token in self.tokens])
-        return [Edge(start, end, name, meaning or None) for start, end, (name, meaning) in found]
-
-    @cached_property
-    def spans(self) -> list[Edge]:
-        return [*self.general, *self.conversational]
-
-    @cached_property
-    def skips(self) -> dict[int, list[int]]:
-        skips: dict[int, list[int]] = {}
-        for span in self.general:
-            if span.category in ("article", "filler"):
-                skips.setdefault(span.start, []).append(span.end)
-        return skips
-
-    @cached_property
-    def beginnings(self) -> set[int]:
-        """Where the request may begin, after any courtesies."""
-        reached = {0}
-        for span in sorted(self.general, key=lambda span: span.start):
-            if span.start in reached and span.category in ("opening", "filler"):
-                reached.add(span.end)
-        return reached
-
-    @cached_property
-    def endings(self) -> set[int]:
-        reached = {len(self.tokens)}
-        for span in sorted(self.general, key=lambda span: -span.end):
-            if span.end in reached and span.category in ("filler", "comma"):
-                reached.add(span.start)
-        return reached
-
-    def is_only(self, category: str) -> bool:
-        return any(s.category == category and s.start in self.beginnings and s.end in self.endings for s in self.spans)
-
-    def opens_with(self, *categories: str) -> bool:
-        return any(span.category in categories and span.start in self.beginnings for span in self.spans)
-
-    @cached_property
-    def opens_with_command(self) -> bool:
-        """Whether its first word may be a verb that brings about a state of some entity: "close", "unpublish"."""
-        words = [self.tokens[at].word for at in range(len(self.tokens)) if self.may_command(at)]
-        states = (state for word in words for base in (word, *_without_prefix(word)) for state in _participles(base))
-        return any(word in english().verbs for word in words) or any(map(lexicon(self.view.shape).senses, states))
-
-    @cached_property
-    def is_question(self) -> bool:
-        """Whether no word of it could ask for a value to be saved."""
-        return not (self.has("create", "new", "set", "rename", "assign") or self.opens_with_command)
-
-    def may_command(self, position: int) -> bool:
-        return position in self.beginnings or (position == 1 and self.opens_with("and", "also", "then", "correcting"))
-
-    def after(self, category: str) -> "Sentence | None":
-        """What follows an opening phrase of that class."""
-        ends = (span.end for span in self.spans if span.category == category and span.start in self.beginnings)
-        end = max(ends, default=len(self.tokens))
-        return Sentence(self.text[self.tokens[end - 1].end :], self.view) if end < len(self.tokens) else None
-
-    def words(self, start: int, end: int) -> str:
-        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
-
-    def uncovered(self, spans: Iterable[Edge]) -> set[int]:
-        """The tokens that no span gives a meaning."""
-        covered = (range(span.start, span.end) for span in spans if span.category not in HINTS)
-        return set(range(len(self.tokens))).difference(*covered)
-
-    def has(self, *categories: str) -> bool:
-        return any(span.category in categories for span in self.spans)
-
-
-def _apart_from(spans: Iterable[Edge], pointers: Sequence[Pointer]) -> list[Edge]:
-    """The "this" of "this customer" must have no other reading, or it could be taken for a whole result."""
-    return [span for span in spans if not any(each.start <= span.start < each.noun for each in pointers)]
 
 
 def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
@@ -162,14 +34,20 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
     spans += [span for pointer in sentence.pointers for span in pointer_spans(scope, pointer)]
+    is_person = sales.is_a(scope.entity, "person")
     if not sentence.nouns:
-        spans += [span._replace(category="whatever") for span in sentence.general if span.category == "which"]
+        asks_who = {span.start for span in sentence.general if span.category == "who"}
+        fitting = (s for s in sentence.general if s.category == "which" and (is_person or s.start not in asks_who))
+        spans += [span._replace(category="whatever") for span in fitting]
+    if is_person and (who := sentence.who) and scope.entity.name not in entities_named(sentence.mentions):
+        features = ("no_noun", *["generic_noun"] * (not sales.is_a(scope.entity, "buyer")))
+        spans.append(Edge(who.start, who.end, "ENTITY", Selection(), features))
     listed = {span.start for span in spans if span.category == "VALUE" and not span.value.attribute.route}
     for position, token in enumerate(sentence.tokens):
         if token.kind == "word" and token.word not in english().function_words and len(token.word) < 30:
             spans += _verb_spans(sentence, scope, position, is_value=position in listed)
             if position not in listed:
-                spans += _opposite_spans(scope, position, token.word)
+                spans += opposite_spans(scope, position, token.word)
     return spans
 
 
@@ -249,12 +127,12 @@ def stored_spans(sentence: Sentence, scope: Scope, found: Sequence[Found], unkno
             elif is_name:
                 # However far off, a record's name holds its own against a mere value of a nearer one.
                 hops = hops[:3]
-            for filter_, own in _stored_filters(each, attribute.path, words, is_subject=is_name and not route):
+            for filter_, own in stored_filters(each, attribute.path, words, is_subject=is_name and not route):
                 value = Value(attribute, filter_, "name" if is_name else "stored", partial, plural=plural)
                 yield Edge(each.start, each.end, "VALUE", value, features + hops + own)
 
 
-def _stored_filters(found: Found, path: str, words: str, *, is_subject: bool) -> list[tuple[Condition, Features]]:
+def stored_filters(found: Found, path: str, words: str, *, is_subject: bool) -> list[tuple[Condition, Features]]:
     """Part of a name may fit several. As the subject they are all shown; elsewhere the user must pick."""
     if found.fit != "partial":
         return [(one_of(path, found.values), ())]
@@ -273,6 +151,7 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
     fit = (f"fit_{sense.fit}", *("long_name",) * (end - start - 1 if sense.fit == "exact" else 0))
     if sense.field is None:
         if sense.entity == scope.entity.name:
+            fit = ("noun_part",) if sense.fit == "part" else fit
             yield Edge(start, end, "ENTITY", Selection(singular=last.key == last.word), fit)
         return
     for route in scope.routes.get(sense.entity, ()):
@@ -295,7 +174,14 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
             and last.key not in map(key_of, label)
         ):
             features += ("loose_noun",)
-        if state := _state(attribute, sense):
+        if (
+            sense.value is None
+            and not attribute.reference
+            and sense.fit != "exact"
+            and _is_other_noun(sentence, mention)
+        ):
+            features += ("field_for_noun",)
+        if state := state_of(attribute, sense):
             state = replace(state, verbal=english().is_participle(last.word), plural=last.key != last.word)
             yield Edge(start, end, "VALUE", state, features)
         if sense.value is None:
@@ -304,7 +190,13 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
                 yield Edge(start, end, "EVENT", attribute, features)
 
 
-def _state(attribute: Attribute, sense: Sense) -> Value | None:
+def _is_other_noun(sentence: Sentence, mention: Mention) -> bool:
+    """ "Customers" may be the values of `customer_name`, but are likelier the records of that name."""
+    same = (each.sense for each in sentence.mentions if (each.start, each.end) == (mention.start, mention.end))
+    return any(each.field is None and each.entity != mention.sense.entity for each in same)
+
+
+def state_of(attribute: Attribute, sense: Sense) -> Value | None:
     """A listed value, or the yes of a yes/no field."""
     if sense.value is not None:
         return Value(attribute, Condition(attribute.path, "eq", sense.value), "listed")
@@ -327,11 +219,11 @@ def _own_senses(scope: Scope, phrase: str) -> Iterator[tuple[Attribute, Sense]]:
             yield scope.own(scope.entity.fields[sense.field]), sense
 
 
-def _opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
+def opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
     """ "Unpaid", "inactive", "unassigned"."""
-    for base in _without_prefix(word):
+    for base in without_prefix(word):
         for attribute, sense in _own_senses(scope, base):
-            if state := _state(attribute, sense):
+            if state := state_of(attribute, sense):
                 yield Edge(position, position + 1, "VALUE", replace(state, filter=opposite(state)), ("opposite",))
         if english().is_participle(base):
             fields = [attribute for attribute, sense in _own_senses(scope, base) if sense.value is None]
@@ -342,10 +234,6 @@ def _opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
                 if not _is_flag(attribute.field):
                     empty = Value(attribute, negated(happened(attribute)), "listed")
                     yield Edge(position, position + 1, "VALUE", empty, ("opposite", "event_happened"))
-
-
-def _without_prefix(word: str) -> list[str]:
-    return [word[len(prefix) :] for prefix in english().negative_prefixes if word[:-3].startswith(prefix)]
 
 
 def _verb_spans(sentence: Sentence, scope: Scope, position: int, *, is_value: bool) -> Iterator[Edge]:
@@ -371,22 +259,18 @@ def _dates_of(scope: Scope, verb: str) -> list[Attribute]:
     return [
         replace(scope.own(field), is_noun=False)
         for field in scope.entity.fields.values()
-        if field.is_time and not (field.automatic and english().is_a(verb, "creation"))
+        if field.is_dated and not (field.automatic and english().is_a(verb, "creation"))
         for core in [" ".join(core_words(field.label))]
         if core in english().events.get(verb, ()) or (" " not in verb and stem(verb) == stem(core))
     ]
 
 
-def _participles(verb: str) -> tuple[str, ...]:
-    return f"{verb}d" if verb.endswith("e") else f"{verb}ed", f"{verb}{verb[-1]}ed", f"{verb[:-1]}ied"
-
-
 def _commanded(scope: Scope, verb: str) -> list[Value]:
     """The states that a verb brings about: "close" makes closed."""
-    for phrase in (*english().verbs.get(verb, ()), *_participles(verb)):
-        if states := [state for each in _own_senses(scope, phrase) if (state := _state(*each))]:
+    for phrase in (*english().verbs.get(verb, ()), *participles(verb)):
+        if states := [state for each in _own_senses(scope, phrase) if (state := state_of(*each))]:
             return states
-        if opposites := [span.value for span in _opposite_spans(scope, 0, phrase)]:
+        if opposites := [span.value for span in opposite_spans(scope, 0, phrase)]:
             return opposites
     return _stored_states(scope, english().verbs.get(verb, ()))
 

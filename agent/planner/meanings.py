@@ -35,12 +35,15 @@ class Average:
 class When:
     """Days, in a spelling of `records.periods`. `ahead` is what the same words mean for a date still to come.
 
-    `in_year` is the rest of the spelling where the user gave no year, such as "-03".
+    `in_year` is the rest of the spelling where the user gave no year, such as "-03". `soon` is that month or
+    day where it is about to come, and is meant of the fields `soon_for`: in July, "shifts in August" are next month's.
     """
 
     spelled: str
     ahead: str = ""
     in_year: str = ""
+    soon: str = ""
+    soon_for: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

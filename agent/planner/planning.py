@@ -10,15 +10,17 @@ from agent.planner import diagnosis
 from agent.planner.calls import question
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, begun
+from agent.planner.deciding import by_ranker, going_on
 from agent.planner.doubts import doubt_of, namesake
-from agent.planner.earlier import NO_RESULT, Earlier, is_change, is_continuation, points_back
-from agent.planner.lattice import Sentence
+from agent.planner.earlier import NO_RESULT, Earlier, has_pronoun, is_change, is_continuation, points_back
 from agent.planner.meanings import Edit, EitherDay, Pointer, Those
 from agent.planner.proposals import check_allowed, proposals, with_likely_days
 from agent.planner.readings import Attempt, Reading, Search, ranked
 from agent.planner.replies import Outcome, Reply, Unfinished
 from agent.planner.revisions import on_lines, rows_of
 from agent.planner.scoring import MOST_CHOICES
+from agent.planner.sentence import Sentence
+from agent.planner.written_dates import days_in
 from records.errors import RefusedError, quoted
 from records.query import Filter, Query
 from records.schema import Entity
@@ -50,7 +52,7 @@ def plan(sentence: Sentence, earlier: Earlier | str = NO_RESULT, referents: Iter
             return _in_conversation(sentence, earlier)
         search = Search(sentence)
         if not search.readings and points_back(sentence):
-            return Reply(earlier)
+            return (by_ranker(search) if sentence.mentions else None) or Reply(earlier)
         return _alone(sentence, search)
     except TooInvolvedError:
         return Reply(TOO_INVOLVED)
@@ -71,7 +73,7 @@ def contenders(sentence: Sentence, category: str, entity: Entity, those: Those |
 def narrowing(sentence: Sentence, entity: Entity) -> Filter | None:
     """The filter that a note on a proposed change stands for, if it has one sure reading."""
     found = contenders(sentence, "NARROWING", entity)
-    return found[0].meaning if len(found) == 1 and found[0].is_sure else None
+    return days_in(sentence.view, entity, found[0].meaning) if len(found) == 1 and found[0].is_sure else None
 
 
 def _pointed(sentence: Sentence, referents: Iterable[Those]) -> Search | None:
@@ -115,7 +117,7 @@ def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
     is_plain = best and best.is_final and not ("uncued" in best.features and sentence.mentions)
     alone = None if is_cued or is_plain else Search(sentence)
     if alone and alone.is_sure:
-        return _those_or_all(view, alone, earlier) or _decide(view, alone)
+        return _those_or_all(view, alone, earlier) or _alone(sentence, alone)
     step = Search(sentence, "STEP", [attempt])
     if not step.is_sure and (
         lines := [Attempt(sentence, view.entity(q.entity), q) for q in on_lines(view, earlier.query)]
@@ -124,11 +126,15 @@ def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
         step = again if again.is_sure else step
     if not step.is_sure:
         alone = alone or Search(sentence)
+        is_about_it = not alone.is_sure and (has_pronoun(sentence) or not sentence.nouns)
+        if is_about_it and not step.readings and (call := going_on(sentence, earlier)):
+            return call
     if step.readings and not (alone and alone.is_sure):
         return _decide(view, step, earlier)
     assert alone is not None
     if not alone.readings and (is_cued or points_back(sentence)):
-        return Reply(diagnosis.of_follow_up(sentence, attempt))
+        is_whole = sentence.nouns and not sentence.opens_with("only", "what_about", "also", "except", "including")
+        return (by_ranker(alone) if is_whole else None) or Reply(diagnosis.of_follow_up(sentence, attempt))
     return _alone(sentence, alone)
 
 
@@ -146,7 +152,7 @@ def _those_or_all(view: View, alone: Search, earlier: Earlier) -> Reply | None:
 
 
 def _alone(sentence: Sentence, search: Search) -> Outcome:
-    return _decide(sentence.view, search) if search.readings else _ask_back(sentence, search)
+    return by_ranker(search) or (_decide(sentence.view, search) if search.readings else _ask_back(sentence, search))
 
 
 def _decide(view: View, search: Search, earlier: Earlier | None = None) -> Outcome:

@@ -12,6 +12,7 @@ from agent.planner.earlier import Earlier
 from agent.planner.meanings import Adjustment, Edit, EitherDay, Referred, Those
 from agent.planner.readings import Reading
 from agent.planner.scoring import MOST_CHOICES
+from agent.planner.written_dates import as_days
 from agent.tools.crud import tool_name
 from models import jsontext
 from records.change import MAX_RECORDS
@@ -65,14 +66,14 @@ def change_label(operation: str, which: str, what: str) -> str:
 def targets(view: View, entity: Entity, edit: Edit) -> list[Option]:
     if edit.operation == "create":
         return [(entity.noun(), {})]
-    query = Query(entity.name, edit.filter, sort=edit.sort)
+    query = as_days(view, Query(entity.name, edit.filter, sort=edit.sort))
     if edit.one:
         records = _few(view, entity, replace(query, limit=edit.limit or MOST_CHOICES))
         return [(f"{entity.noun()} {name}", {"uuid": record["uuid"]}) for name, record in records]
     # A condition on uuids means nothing to a person, so the records are picked out and then only counted.
     is_pointed = any(each.path == "uuid" for each in conditions_in(edit.filter))
     if not (edit.limit or is_pointed):
-        return [(f"all {describe_query(view, query)}", {"filters": filter_json(edit.filter or Those.EVERY)})]
+        return [(f"all {describe_query(view, query)}", {"filters": filter_json(query.filter or Those.EVERY)})]
     query = replace(query, limit=min(edit.limit or MAX_RECORDS + 1, MAX_RECORDS + 1))
     uuids = tuple(record["uuid"] for record in view.items(replace(query, select=("uuid",))))
     which = entity.counted(len(uuids)) if is_pointed else describe_query(view, query)

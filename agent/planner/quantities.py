@@ -19,6 +19,8 @@ _NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})")
 _DAY = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}|2100")
 _UNITS = ("day", "week", "month", "quarter", "year")
+_SOON = timedelta(days=110)
+_DECADE = re.compile(r"((?:19|20)[0-9])0s")
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -36,6 +38,8 @@ def quantity_spans(tokens: Sequence[Token], today: date) -> Iterator[Edge]:
             yield Edge(start, start + 1, "UNIT", token.word)
         if match := _RANGE.fullmatch(token.word):
             yield Edge(start, start + 1, "RANGE", tuple(Number(Decimal(each), each) for each in match.groups()))
+        if match := _DECADE.fullmatch(token.word):
+            yield Edge(start, start + 1, "DECADE", (When(f"{match[1]}0"), When(f"{match[1]}9")))
         for length, when in _dates(words[start : start + 6], today):
             if period(when.spelled, today):
                 yield Edge(start, start + length, "DATE", when)
@@ -126,7 +130,8 @@ def _yearless(in_year: str, neighbour: str, today: date) -> When:
         if not neighbour:
             begun = max(spelled for spelled, days in found.items() if days.first <= today)
             ahead = min(spelled for spelled, days in found.items() if days.last >= today - timedelta(days=90))
-            return When(begun, ahead, in_year)
+            soon = (spelled for spelled, days in found.items() if timedelta() < days.first - today <= _SOON)
+            return When(begun, ahead, in_year, next(soon, ""))
     return When(f"{today.year}{in_year}")
 
 

@@ -10,11 +10,12 @@ from agent.planner.chart import Chart, Edge, Features
 from agent.planner.figures import Presented
 from agent.planner.free_text import text_spans
 from agent.planner.grammar import GRAMMAR
-from agent.planner.lattice import Sentence, named_spans, plain_spans, stored_spans
+from agent.planner.lattice import named_spans, plain_spans, stored_spans
 from agent.planner.meanings import Edit, Those
 from agent.planner.relatives import Relative, borrowed
 from agent.planner.scope import Scope
 from agent.planner.scoring import scorer
+from agent.planner.sentence import Sentence
 from agent.planner.stored import Found, StoredValues
 from agent.planner.subjects import MOST_ENTITIES
 from records.query import Query, conjuncts
@@ -22,6 +23,8 @@ from records.schema import Entity
 
 # The ways in which `StoredValues` looks.
 Look = Literal["whole", "partial", "other", "near"]
+
+_LOOSE = frozenset({"unverified", "fit_part", "each_as_all", "bare_units", "field_for_noun"})
 
 
 @dataclass(frozen=True)
@@ -150,6 +153,11 @@ class Search:
         return bool(self.readings) and self.readings[0].is_sure
 
     @property
+    def is_settled(self) -> bool:
+        """Whether one reading is sure, with each name said in full."""
+        return self.is_sure and len(self.contenders) == 1 and _LOOSE.isdisjoint(self.readings[0].features)
+
+    @property
     def _is_answered(self) -> bool:
         return self.is_sure and "unverified" not in self.readings[0].features
 
@@ -218,14 +226,14 @@ def ranked(attempts: Sequence[Attempt], category: str) -> list[Reading]:
     best: dict[tuple[Entity, Any], Reading] = {}
     for reading in sorted(readings, key=lambda each: -each.score):
         if reading.score > scorer().floor:
-            best.setdefault((reading.entity, _unordered(reading.meaning)), reading)
+            best.setdefault((reading.entity, unordered(reading.meaning)), reading)
     return list(best.values())
 
 
-def _unordered(meaning: Any) -> Hashable:
+def unordered(meaning: Any) -> Hashable:
     """Two readings that differ only in the order of their conditions are one."""
     if isinstance(meaning, Presented):
-        return _unordered(meaning.query), meaning.calculations, meaning.output
+        return unordered(meaning.query), meaning.calculations, meaning.output
     if isinstance(meaning, Query | Edit):
         return replace(meaning, filter=None), frozenset(conjuncts(meaning.filter))
     return frozenset(conjuncts(meaning))

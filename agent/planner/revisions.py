@@ -166,6 +166,14 @@ def remeasured(scope: Scope, query: Query, summary: Summary, how: str) -> list[Q
     return narrowed(scope, changed, all_of(*summary.rows.filters), "only") if summary.rows.filters else [changed]
 
 
+def refunctioned(scope: Scope, query: Query, functions: tuple[str, ...]) -> list[Query]:
+    """ "The average instead": of the same numbers, in the same groups."""
+    function, _, inner = str(next((each.expression for each in core(query).metrics), "")).partition("(")
+    if function not in ("sum", "avg", "min", "max") or ") /" in inner:
+        return []
+    return remeasured(scope, query, Summary(tuple(Quantity(inner[:-1]).metric(each) for each in functions)), "instead")
+
+
 def folded(scope: Scope, query: Query, functions: tuple[str, ...]) -> list[Scored]:
     """ "Total those" and "and the average?", of a result that has figures of its own."""
     groups = core(query).whole()

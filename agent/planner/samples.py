@@ -1,5 +1,6 @@
 """The text in an entity's first rows, kept for as long as the same view would read the same."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -15,7 +16,15 @@ SAMPLE = 1000
 MOST_FIELDS = 40
 
 _LONGEST = 200
+_SEPARATOR = re.compile(r"\s*[,;|]\s*")
+_LONGEST_ITEM = 30
 _KEPT = 128
+
+
+def run_together(text: str) -> str:
+    """ "Gluten free" and "gluten-free" are one. Empty for a short code, whose signs may matter."""
+    letters = "".join(filter(str.isalnum, fold(text)))
+    return letters if len(letters) > 4 and letters.isalpha() else ""
 
 
 class Sample:
@@ -29,13 +38,39 @@ class Sample:
             for each in searched(entity)
         }
 
+        # What may list several things: "English, Spanish".
+        self._lists = {
+            each.name: sorted({str(item) for row in rows for item in _items(row.get(each.name), each)})
+            for each in _read_fields(entity)
+        }
+
     @cached_property
     def by_spelling(self) -> dict[str, list[tuple[str, str]]]:
         """Fields and values, by the value without case."""
         index: dict[str, list[tuple[str, str]]] = {}
         for name, values in self.values.items():
             for value in values:
-                index.setdefault(fold(" ".join(value.split())), []).append((name, value))
+                for spelling in {fold(" ".join(value.split())), run_together(value)} - {""}:
+                    index.setdefault(spelling, []).append((name, value))
+        return index
+
+    @cached_property
+    def by_item(self) -> dict[str, dict[str, str]]:
+        """For each item of a text that lists several, without case: its fields, and how each spells it."""
+        index: dict[str, dict[str, str]] = {}
+        for name, items in self._lists.items():
+            for item in items:
+                index.setdefault(fold(item), {})[name] = item
+        return index
+
+    @cached_property
+    def by_opening(self) -> dict[str, list[tuple[str, str]]]:
+        """The other fields' proper names, by their first word: a sponsor or an agency is shortened as a name is."""
+        index: dict[str, list[tuple[str, str]]] = {}
+        for name in self.values.keys() - self._naming:
+            for value in self.values[name]:
+                if 1 < len(words := value.split()) < 5 and all(each[0].isupper() or len(each) < 4 for each in words):
+                    index.setdefault(fold(words[0]), []).append((name, value))
         return index
 
     @cached_property
@@ -57,20 +92,37 @@ class Samples:
 
     state: Hashable
     view: View = field(compare=False)
+    # The rows beyond a sample that one message's look-ups have found.
+    looked_up: dict[Entity, list[Record]] = field(default_factory=dict, compare=False)
 
     def of(self, entity: Entity) -> Sample:
-        return _read(self, entity)
+        return _read(Samples(self.state, self.view), entity)
 
 
 @lru_cache(maxsize=_KEPT)
 def _read(samples: Samples, entity: Entity) -> Sample:
-    view, names = samples.view, tuple(each.name for each in searched(entity))
+    view, names = samples.view, tuple(each.name for each in _read_fields(entity))
     if not names:
         return Sample(entity, [], complete=True)
     query = Query(entity.name, select=names, limit=SAMPLE)
     rows = view.items(query)
     is_all = len(rows) < SAMPLE or not view.items(Query(entity.name, select=("uuid",), limit=1, offset=SAMPLE))
     return Sample(entity, rows, complete=is_all)
+
+
+def _items(value: str | list[str] | None, field_: Field) -> list[str]:
+    """A whole text counts only where it is not looked up as a value."""
+    items = value if isinstance(value, list) else _SEPARATOR.split(value) if value and len(value) <= _LONGEST else []
+    is_listing = len(items) > 1 or field_.type == "text" or field_.is_list
+    return [each for each in items if is_listing and len(each) <= _LONGEST_ITEM]
+
+
+@roles.remembered
+def _read_fields(entity: Entity) -> list[Field]:
+    others = (
+        f for f in roles.plain_fields(entity) if f.type == "text" or (f.type == "string" and f.is_list and not f.values)
+    )
+    return list({each.name: each for each in (*searched(entity), *others)}.values())[: MOST_FIELDS + 4]
 
 
 @roles.remembered

@@ -92,7 +92,7 @@ class Scope:
         except InvalidError:
             return None
         route = path.removesuffix(found.field.name)
-        return Attribute(route, found.field.name, found.entity) if found.field.is_time else None
+        return Attribute(route, found.field.name, found.entity) if found.field.is_dated else None
 
     @cached_property
     def has_lines(self) -> bool:
@@ -121,9 +121,13 @@ class Scope:
         return [f"{gross} * (1 - {off} * 0.01)", f"{gross} - {off}"]
 
     def creation_dates(self) -> list[Field]:
-        stamp = self.entity.fields.get("created_at")
+        # Where a record has a year or an age of its own, "before 2000" is not about when it was saved.
+        has_own = any(map(roles.is_year, self.entity.fields.values())) or roles.on_scale(
+            roles.measures(self.entity), "age"
+        )
+        stamp = None if has_own else self.entity.fields.get("created_at")
         begun = [field for field in roles.main_dates(self.entity) if not roles.has_role(field, "planned")]
-        return begun or ([stamp] if stamp and stamp.is_time else [])
+        return begun or ([stamp] if stamp and stamp.is_dated else [])
 
     def user_in(self, attribute: Attribute) -> tuple[str, str] | None:
         """The path and value by which an owner field stands for the caller."""

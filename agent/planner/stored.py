@@ -8,7 +8,7 @@ from typing import Literal
 
 from agent.lexicon.english import english
 from agent.lexicon.tokens import Token, plain_words
-from agent.planner.samples import SAMPLE, Sample, Samples, naming, searched
+from agent.planner.samples import SAMPLE, Sample, Samples, naming, run_together, searched
 from agent.planner.spelling import nearest
 from records.names import fold, singular
 from records.query import Condition, Group, Query
@@ -31,15 +31,21 @@ class Found:
     entity: str
     field: str
     values: tuple[str, ...]
-    fit: Literal["whole", "partial", "near"]
+    fit: Literal["whole", "partial", "near", "item"]
     complete: bool = True
 
 
 class StoredValues:
     """Look-ups for one message. Each asks about all phrases and fields of an entity at once."""
 
-    def __init__(self, samples: Samples, text: str, tokens: Sequence[Token], unknown: Collection[int]) -> None:
-        """`unknown` are the positions of the tokens that nothing else explains."""
+    def __init__(
+        self, samples: Samples, text: str, tokens: Sequence[Token], unknown: Collection[int], *, may_scan: bool = True
+    ) -> None:
+        """`unknown` are the positions of the tokens that nothing else explains.
+
+        Unless it `may_scan`, it knows no more of a large table than its sample and what was looked up in it before.
+        """
+        self._may_scan = may_scan
         self._samples, self._text, self._tokens, self._unknown = samples, text, tokens, set(unknown)
         self._view, small = samples.view, list(map(_is_small, tokens))
         places = [
@@ -59,6 +65,28 @@ class StoredValues:
     def other(self, entity: Entity) -> list[Found]:
         """The same for the remaining phrases, since a value may be made of words that mean something else too."""
         return self._whole(entity, self._unlikely_phrases, set())
+
+    def sampled(self, entity: Entity) -> list[Found]:
+        """Any phrases that are all of a value in the entity's sample."""
+        sample = self._samples.of(entity)
+        return [*_matches(entity, sample, self._likely_phrases), *_matches(entity, sample, self._unlikely_phrases)]
+
+    def items(self, entity: Entity) -> list[Found]:
+        """Phrases that are one item of a text that lists several."""
+        index = self._samples.of(entity).by_item
+        return [
+            Found(*place, entity.name, name, (item,), "item")
+            for phrase in sorted(index.keys() & self._likely_phrases.keys())
+            for place, (name, item) in product(self._likely_phrases[phrase], index[phrase].items())
+        ]
+
+    def openings(self, entity: Entity) -> list[Found]:
+        """Unknown words that begin a proper name in any field."""
+        index, found = self._samples.of(entity).by_opening, dict[tuple[int, str], list[str]]()
+        for at in sorted(self._unknown):
+            for name, value in sorted(index.get(self._tokens[at].word, ())):
+                found.setdefault((at, name), []).append(value)
+        return [Found(at, at + 1, entity.name, name, tuple(values), "partial") for (at, name), values in found.items()]
 
     def _is_likely(self, start: int, end: int) -> bool:
         first, last = self._tokens[start], self._tokens[end - 1]
@@ -84,20 +112,16 @@ class StoredValues:
         return phrases
 
     def _whole(self, entity: Entity, phrases: Mapping[str, list[Place]], wanted: set[int]) -> list[Found]:
-        found: dict[tuple[Place, str], dict[str, None]] = {}
-        sample, left = self._samples.of(entity), list(phrases)
+        sample, left, found = self._samples.of(entity), dict(phrases), list[Found]()
         while left:
-            held, is_all = (sample, True) if sample.complete else self._holding(entity, "in", left)
-            hits = [phrase for phrase in left if phrase in held.by_spelling]
-            for phrase in hits:
-                for place, (name, value) in product(phrases[phrase], held.by_spelling[phrase]):
-                    found.setdefault((place, name), {})[value] = None
+            held, is_all = (sample, True) if sample.complete else self._holding(entity, "in", list(left))
+            found += (hits := _matches(entity, held, left))
             # A common value may have filled the page and hidden a rare one.
-            missing = wanted.difference(*(range(*place) for place, _ in found))
+            missing = wanted.difference(*(range(each.start, each.end) for each in found))
             if is_all or not (hits and missing):
                 break
-            left = [phrase for phrase in left if phrase not in hits]
-        return [Found(*place, entity.name, name, tuple(values), "whole") for (place, name), values in found.items()]
+            left = {phrase: places for phrase, places in left.items() if phrase not in held.by_spelling}
+        return found
 
     @cached_property
     def _pieces(self) -> dict[Place, list[str]]:
@@ -154,7 +178,15 @@ class StoredValues:
     def _spellings(self, start: int, end: int) -> set[str]:
         phrase = fold(" ".join(self.phrase(start, end).split()))
         others = english().same_values.get(tuple(phrase.split()), ())
-        spellings = {phrase, phrase.replace("’", "'"), *(" ".join(words) for words in others)}
+        spellings = {
+            phrase,
+            run_together(phrase),
+            *english().codes.get(phrase, ()),
+            phrase.replace("’", "'"),
+            *(" ".join(words) for words in others),
+        }
+        if self._tokens[start].kind == "quoted":
+            spellings.add(phrase.rstrip(".,?"))
         if self._tokens[end - 1].word in english().abbreviations:
             spellings.add(f"{phrase}.")
         if phrase.endswith("s") and len(phrase) < 60:
@@ -163,6 +195,8 @@ class StoredValues:
 
     def _holding(self, entity: Entity, op: Literal["in", "contains"], phrases: Sequence[str]) -> tuple[Sample, bool]:
         """Of an entity with more rows than its sample: some that hold a phrase, and whether those are all."""
+        if not self._may_scan and self._view.is_large(entity.name):
+            return Sample(entity, self._samples.looked_up.get(entity, []), complete=False), True
         if op == "in":
             tests = [Condition(field.name, op, tuple(phrases)) for field in searched(entity)]
         else:
@@ -171,7 +205,17 @@ class StoredValues:
         uuids = self._view.distinct(entity.name, "uuid", Group("or", tuple(tests)), MATCHES) if tests else []
         names = tuple(field.name for field in searched(entity))
         query = Query(entity.name, Condition("uuid", "in", tuple(uuids)), names, limit=SAMPLE)
-        return Sample(entity, self._view.items(query) if uuids else [], complete=False), len(uuids) < MATCHES
+        rows = self._view.items(query) if uuids else []
+        self._samples.looked_up.setdefault(entity, []).extend(rows)
+        return Sample(entity, rows, complete=False), len(uuids) < MATCHES
+
+
+def _matches(entity: Entity, sample: Sample, phrases: Mapping[str, list[Place]]) -> list[Found]:
+    found: dict[tuple[Place, str], dict[str, None]] = {}
+    for phrase in sorted(sample.by_spelling.keys() & phrases.keys()):
+        for place, (name, value) in product(phrases[phrase], sample.by_spelling[phrase]):
+            found.setdefault((place, name), {})[value] = None
+    return [Found(*place, entity.name, name, tuple(values), "whole") for (place, name), values in found.items()]
 
 
 def runs(positions: Collection[int]) -> Iterator[Place]:

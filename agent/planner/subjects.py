@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from agent.lexicon import roles, sales
 from agent.lexicon.names import entities_implied, entities_named
 from agent.planner.chart import Edge
-from agent.planner.lattice import Sentence, dealings
+from agent.planner.lattice import dealings
 from agent.planner.relatives import Relative, relatives
 from agent.planner.scope import Scope
+from agent.planner.sentence import Sentence
 from records.schema import Entity
 
 MOST_ENTITIES = 12
@@ -25,6 +26,7 @@ def candidates(sentence: Sentence) -> Iterator[list[Entity]]:
     view, mentions = sentence.view, sentence.mentions
     named = entities_named(mentions)
     first = list(dict.fromkeys([*named, *(each.entity for each in sentence.pointers), *_holders(sentence, named)]))
+    first += [name for name in _people(sentence, named) if name not in first]
     implied = [name for name in entities_implied(mentions) if name not in first]
     if not named:
         # "Total amount" must weigh every entity that has one.
@@ -33,6 +35,14 @@ def candidates(sentence: Sentence) -> Iterator[list[Entity]]:
     for names in (first, implied, others):
         if names:
             yield [view.entity(name) for name in names[:MOST_ENTITIES]]
+
+
+def _people(sentence: Sentence, named: Sequence[str]) -> Iterator[str]:
+    """Whom "who hasn't ordered" may be about."""
+    for entity in sentence.view.readable if sentence.who else ():
+        below = (each.entity for each in relatives(sentence.view.shape, entity))
+        if sales.is_a(entity, "person") and any(each.name in named or dealings(sentence, each) for each in below):
+            yield entity.name
 
 
 def _holders(sentence: Sentence, named: Sequence[str]) -> Iterator[str]:

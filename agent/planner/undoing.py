@@ -9,10 +9,10 @@ from agent.lexicon import roles
 from agent.lexicon.tokens import plain_words, stem
 from agent.messages import Arguments, AssistantMessage, Choice, Message, ToolCall, ToolMessage, request_in
 from agent.planner.completing import write_tool
-from agent.planner.lattice import Sentence
 from agent.planner.pointing import target_of
 from agent.planner.replies import Outcome, Reply
 from agent.planner.scoring import MOST_CHOICES
+from agent.planner.sentence import Sentence
 from agent.tools.undo import UNDO
 from records.errors import quoted
 from records.journal import Standing

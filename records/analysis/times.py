@@ -45,7 +45,7 @@ class Calendar:
         return computed("date", sa.cast(sa.func.date_trunc(unit, local), sa.Date), form=form)
 
     def part(self, name: str, cell: Cell) -> Cell:
-        if name == "hour" and cell.field.type == "date":
+        if name == "hour" and cell.field.is_dated and cell.field.type != "datetime":
             raise mistyped(cell, "hour() takes a date with a time")
         local = self._local(cell, f"{name}()")
         if name == "weekday":
@@ -97,9 +97,22 @@ class Calendar:
         digits = sa.func.substr(local, *_POSITIONS[name]) if name in _POSITIONS else sa.func.strftime("%w", local)
         return sa.cast(digits, sa.BigInteger)
 
+    def _as_written(self, text: Sql) -> Sql:
+        """The day that a text begins with, in no zone. Empty for any other text."""
+        if self._is_sqlite:
+            is_day = text.op("GLOB")("[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]*")
+            return sa.case((is_day, sa.func.date(sa.func.substr(text, 1, 10), "+0 days")))
+        year, month, day = (
+            sa.cast(sa.func.substr(text, *_POSITIONS[each]), sa.Integer) for each in ("year", "month", "day")
+        )
+        is_day = text.op("~")("^[12][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])")
+        return sa.case((is_day, sa.cast(as_written(sa.func.make_date(year, month, 1), "+", day - 1), sa.DateTime)))
+
     def _local(self, cell: Cell, purpose: str) -> Sql:
-        if not cell.field.is_time:
+        if not cell.field.is_dated:
             raise mistyped(cell, f"{purpose} takes a date")
+        if not cell.field.is_time:
+            return self._as_written(cell.stored)
         zone = str(self._now.tzinfo)
         if cell.field.type == "date":
             return cell.stored if self._is_sqlite else sa.cast(cell.stored, sa.DateTime)

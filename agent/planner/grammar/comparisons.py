@@ -54,8 +54,9 @@ def _operand(attribute: Attribute, op: str, operand: object, *, fraction: bool) 
             return operand.written
         case Average() if field in roles.measures(attribute.entity):
             return Query(attribute.entity.name, metrics=(Quantity(spelled(field.name)).metric("avg"),))
-        case When() if field.is_time:
-            return (roles.has_role(field, "future") and operand.ahead) or operand.spelled
+        case When() if field.is_dated:
+            ahead = operand.ahead if roles.has_role(field, "future") else ""
+            return ahead or (operand.soon if field.name in operand.soon_for else operand.spelled)
         case Text() if field.is_text and not (is_equality and field.values):
             return operand.text
         case Text() if field.is_list and field.type == "string" and op in ("eq", "ne", "contains") and not field.values:
@@ -161,13 +162,24 @@ def _during(scope: Scope, when: When) -> Condition:
     return _test("eq", when)
 
 
+@rules.rule("DATE", "end_of DATE")
+def _last_day(scope: Scope, when: When) -> When | None:
+    days = period(when.soon or when.spelled, scope.view.now.date())
+    return When(days.last.isoformat()) if days else None
+
+
+@rules.rule("PERIOD", "during? DECADE")
+def _decade(scope: Scope, years: tuple[When, When]) -> Condition:
+    return _test("between", years)
+
+
 @rules.rule("PERIOD", "throughout DATE")
 def _throughout(scope: Scope, when: When) -> Condition | None:
     """ "Over the last month", but not "over 2000" or "over a month ago"."""
     return _test("eq", when) if when.spelled.startswith(("last", "next", "this")) else None
 
 
-@rules.rule("PERIOD", "SEQUENCE end_of DATE|UNIT")
+@rules.rule("PERIOD", "SEQUENCE end_of DATE|UNIT", "field_named")
 def _end_of(scope: Scope, op: str, given: When | str) -> Condition:
     return _test("lte" if op in ("lt", "lte") else "gt", given if isinstance(given, When) else When(f"this {given}"))
 
@@ -184,7 +196,8 @@ def _tense(scope: Scope, op: str) -> Condition:
 
 @rules.rule("PERIOD", "SEQUENCE DATE")
 def _sequence(scope: Scope, op: str, when: When) -> Condition:
-    return _test(op, when)
+    """ "Since August" has begun."""
+    return _test(op, replace(when, soon_for=frozenset()) if op == "gte" else when)
 
 
 @rules.rule("TEST", "COMPARISON DATE", "compared_date")
@@ -206,6 +219,9 @@ def _from_to(scope: Scope, first: When, last: When) -> Condition | None:
     begin, end = period(first.spelled, today), period(last.spelled, today)
     if begin is None or end is None:
         return None
+    if first.soon_for and last.soon_for and first.soon <= last.soon:
+        return _test("between", (first, last))
+    first, last = replace(first, soon_for=frozenset()), replace(last, soon_for=frozenset())
     if begin.first > end.last and last.in_year:
         last = When(f"{begin.first.year + (last.in_year < first.in_year)}{last.in_year}")
         first = When(first.spelled)
@@ -240,7 +256,7 @@ def _same(scope: Scope, test: Filter) -> Filter:
     return test
 
 
-@rules.rule("TEST", "is|equals TEXT")
+@rules.rule("TEST", "be|equals TEXT")
 def _equal_text(scope: Scope, text: Text) -> Scored | None:
     if text.exact:
         return scored(_test("eq", text))
@@ -249,7 +265,7 @@ def _equal_text(scope: Scope, text: Text) -> Scored | None:
     return None
 
 
-@rules.rule("TEST", "is? not TEXT")
+@rules.rule("TEST", "be? not TEXT")
 def _other_text(scope: Scope, text: Text) -> Scored | None:
     equal = _equal_text(scope, text)
     return equal and Scored(_test("ne", text), equal.features)

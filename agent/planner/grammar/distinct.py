@@ -11,7 +11,7 @@ from records.query import Query
 rules = Grammar()
 
 
-@rules.rule("VALUES", "distinct values? of? KEY values?")
+@rules.rule("VALUES", "distinct values? of? KEY bare_values?")
 def _distinct(scope: Scope, key: Key) -> Summary | None:
     return Summary(keys=(key,))
 

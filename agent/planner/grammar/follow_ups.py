@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from agent.lexicon import roles
 from agent.planner import revisions
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.columns import column_at
 from agent.planner.figures import COUNT, Key, Quantity, Summary, dated, topped
+from agent.planner.filters import members, one_of
 from agent.planner.grammar.groups import Keys
 from agent.planner.grammar.measures import Functions, Quantities, applied, is_set, usual_measures
 from agent.planner.grammar.sets import Attributes, SortKey, ranked, settled, sorted_by
@@ -41,7 +43,11 @@ def _first(scope: Scope, move: Move) -> list[Query | Scored]:
 @rules.rule("STEP", "STEP comma? and|then|but? MOVE instead?", "nested")
 @rules.rule("REQUEST", "REQUEST comma? and|then? ORDERING", "nested")
 def _then(scope: Scope, query: object, move: Move) -> list[Query | Scored]:
-    return list(move.revise(scope, query, *move.arguments)) if isinstance(query, Query) else []
+    if not isinstance(query, Query):
+        return []
+    # "The average total" is not the average, and then the total.
+    is_refolded = move.revise is _folded and query is not scope.earlier and query.metrics and not query.group_by
+    return [] if is_refolded else list(move.revise(scope, query, *move.arguments))
 
 
 @rules.rule("STEP", "all? those ENTITY?", "moved")
@@ -49,8 +55,9 @@ def _itself(scope: Scope, _: object) -> Query | None:
     return scope.earlier
 
 
+@rules.rule("STEP", "which_ones", "moved", "field_named")
 @rules.rule("STEP", "show all? those ENTITY?", "moved", "field_named")
-def _shown(scope: Scope, _: object) -> list[Query]:
+def _shown(scope: Scope, _: object = None) -> list[Query]:
     return revisions.listed(scope, scope.earlier) if scope.earlier else []
 
 
@@ -151,6 +158,21 @@ def _instead(scope: Scope, predicate: Predicate) -> list[Query]:
     return revisions.narrowed(scope, scope.earlier, filter_, "instead") if scope.earlier and filter_ else []
 
 
+@rules.rule("STEP", "what_about? widen ones? links? PREDICATE also?", "moved", "spelled_out")
+@rules.rule("STEP", "what_about? show? ones? links? PREDICATE also", "moved", "spelled_out")
+def _widened(scope: Scope, predicate: Predicate) -> list[Query]:
+    """ "Include the cancelled ones too": more values of a field that was tested."""
+    new = predicate.filter
+    if not (scope.earlier and isinstance(new, Condition) and members(new)):
+        return []
+    before = (each for each in conjuncts(revisions.core(scope.earlier).filter) if isinstance(each, Condition))
+    both = [
+        one_of(new.path, members(each) + members(new)) for each in before if each.path == new.path and members(each)
+    ]
+    return revisions.narrowed(scope, scope.earlier, both[0], "instead") if both else []
+
+
+@rules.rule("MOVE", "of those comma? which links? PREDICATE", "spelled_out")
 @rules.rule("MOVE", "which of those links? PREDICATE", "spelled_out")
 def _among(scope: Scope, predicate: Predicate) -> Move | None:
     filter_ = _condition(scope, predicate)
@@ -197,6 +219,31 @@ def _function(scope: Scope, functions: Functions) -> Move | None:
     return _move(scope, _folded, functions)
 
 
+@rules.rule("STEP", "what_about? FUNCTIONS instead", "moved", "spelled_out")
+def _function_instead(scope: Scope, functions: Functions) -> list[Query]:
+    return revisions.refunctioned(scope, scope.earlier, functions) if scope.earlier else []
+
+
+@rules.rule("STEP", "what_about|redo NUMBER instead?", "moved")
+def _amount_instead(scope: Scope, number: Number) -> Query | None:
+    """ "Make that 1100", of the one amount that was compared with, or of how many were asked for."""
+    parts = list(conjuncts(scope.earlier.filter)) if scope.earlier else []
+    tests = [each for each in parts if isinstance(each, Condition) and each.op in ("gt", "gte", "lt", "lte")]
+    amounts = [each for each in tests if isinstance(each.value, int | float | Decimal)]
+    if not scope.earlier or len(amounts) + bool(scope.earlier.top) != 1 or number.is_year or number.unit == "percent":
+        return None
+    if scope.earlier.top:
+        return topped(scope.earlier, int(number.value)) if number.is_whole and number.value else None
+    changed = (replace(amounts[0], value=number.value) if each == amounts[0] else each for each in parts)
+    return replace(scope.earlier.whole(), filter=all_of(*changed))
+
+
+@rules.rule("MOVE", "count|how_much QUANTITY is those inside?", "field_named")
+def _how_much_of(scope: Scope, quantity: Quantity) -> Scored | None:
+    """ "How many hours is that"."""
+    return _their_figures(scope, ("sum",), (quantity,)) if quantity.adds_up else None
+
+
 @rules.rule("MOVE", "their FUNCTIONS", "field_named")
 def _their_function(scope: Scope, functions: Functions) -> Move | None:
     return _function(scope, functions)
@@ -237,7 +284,7 @@ def _their_figures(scope: Scope, functions: Functions, quantities: Quantities) -
     return found and Scored(_move(scope, revisions.remeasured, found.value, "their"), found.features)
 
 
-@rules.rule("STEP", "what_about asking? FIGURES instead?")
+@rules.rule("STEP", "what_about asking? FIGURES instead?", "moved")
 @rules.rule("STEP", "asking? FIGURES instead")
 def _other_figures(scope: Scope, summary: Summary) -> list[Query]:
     is_meant = scope.earlier and (scope.earlier.is_summary or not summary.is_implied)
@@ -325,7 +372,7 @@ def _ordering(scope: Scope, move: Move) -> Move | None:
 @rules.rule("MOVE", "sort? those? by SORT_KEYS")
 def _sort(scope: Scope, keys: tuple[SortKey, ...]) -> Scored | None:
     rows, first = sorted_by(scope, Selection(), keys), keys[0][0]
-    is_ordinal = (first.field.is_number or first.field.is_time) and not first.reference
+    is_ordinal = (first.field.is_number or first.field.is_dated) and not first.reference
     move = rows and _move(scope, _sorted_records, rows.sort)
     return scored(move, *["generic_noun"] * (not is_ordinal))
 

@@ -24,7 +24,7 @@ MOST_KEYS = 3
 def _field(scope: Scope, attribute: Attribute) -> Scored | None:
     """The nearest field of that name, so "country" is the order's own before it is its customer's."""
     field = attribute.field
-    if field.is_json or field.type == "text" or (field.automatic and not field.is_time):
+    if field.is_json or field.type == "text" or (field.automatic and not field.is_dated):
         return None
     if not (attribute.is_noun or attribute.reference or field.type == "boolean"):
         return None
@@ -46,7 +46,9 @@ def _buckets(scope: Scope, unit: str) -> Key:
 
 @rules.rule("KEY", "FIELD BUCKET", settles="hop")
 def _bucket_after(scope: Scope, attribute: Attribute, unit: str) -> Scored | None:
-    return scored(Key(attribute, unit), *["key_step"] * attribute.route.count(".")) if attribute.field.is_time else None
+    return (
+        scored(Key(attribute, unit), *["key_step"] * attribute.route.count(".")) if attribute.field.is_dated else None
+    )
 
 
 @rules.rule("KEY", "BUCKET of? FIELD", "field_named", settles="hop")
@@ -161,7 +163,7 @@ def _spread_of(scope: Scope, key: Key, rows: Selection) -> Scored | None:
 def _by_event(scope: Scope, given: Summary | Selection, event: Attribute, keys: Keys) -> Scored | None:
     """ "Orders shipped per month" go by the day of shipping."""
     summary = given if isinstance(given, Summary) else counted(scope, given)
-    if summary is None or not event.field.is_time or all(key.attribute for key in keys):
+    if summary is None or not event.field.is_dated or all(key.attribute for key in keys):
         return None
     if not (event.field.required or event.field in roles.main_dates(event.entity)):
         summary = over(scope, summary, Selection((happened(event),)))

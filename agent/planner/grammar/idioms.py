@@ -19,7 +19,7 @@ rules = Grammar()
 @rules.rule("ADJECTIVE", "my")
 @rules.rule("PREDICATE", "mine", "first_person")
 @rules.rule("PREDICATE", "assigned to|by me")
-def _mine(scope: Scope) -> list[Scored]:
+def mine(scope: Scope) -> list[Scored]:
     row_filter = scope.view.shape.grants[scope.entity.name].row_filter
     if row_filter and row_filter.attribute in BUILT_IN_ATTRIBUTES:
         return [scored(Predicate(None))]
@@ -58,7 +58,7 @@ def _trait(scope: Scope, value: Value) -> Predicate | None:
 
 
 @rules.rule("ADJECTIVE", "upcoming", "derived")
-def _upcoming(scope: Scope) -> list[Scored]:
+def upcoming(scope: Scope) -> list[Scored]:
     dates = roles.dates(scope.entity)
     ahead = [field for field in dates if roles.has_role(field, "planned") or roles.has_role(field, "deadline")]
     fields = ahead or roles.main_dates(scope.entity)
@@ -66,7 +66,7 @@ def _upcoming(scope: Scope) -> list[Scored]:
 
 
 @rules.rule("ADJECTIVE", "overdue", "derived")
-def _overdue(scope: Scope) -> list[Scored]:
+def overdue(scope: Scope) -> list[Scored]:
     return _late(scope, Condition("", "lt", When("today")))
 
 
@@ -108,7 +108,7 @@ def _late(scope: Scope, test: Filter) -> list[Scored]:
             unfinished += [one_of(field.name, rest)] if rest else []
     ends = [scope.own(field) for field in fields if roles.has_role(field, "finished")]
     unfinished += [truth(each, holds=False) for each in ends if each.field.type == "boolean"]
-    unfinished += [Condition(each.path, "exists", False) for each in ends if each.field.is_time]
+    unfinished += [Condition(each.path, "exists", False) for each in ends if each.field.is_dated]
     return [
         scored(Predicate(all_of(late, *unfinished[:1]), loose=True), *["guessed_field"] * (not unfinished))
         for field in roles.dates(scope.entity)

@@ -83,7 +83,7 @@ def revenue(scope: Scope, name: str = "revenue") -> list[Scored]:
 
 
 @rules.rule("QUANTITY", "units is? sold|bought", "derived_measure")
-@rules.rule("QUANTITY", "units", "derived_measure", "unnamed_field")
+@rules.rule("QUANTITY", "units", "derived_measure", "unnamed_field", "bare_units")
 def units_sold(scope: Scope) -> Quantity | None:
     field = sales.units(scope.entity)
     return Quantity(spelled(field.name), is_flow=True) if field else None
@@ -263,7 +263,7 @@ def _total_as_count(scope: Scope, rows: Selection) -> Scored:
     return scored(counted(scope, rows), *doubts_of_count(scope))
 
 
-@rules.rule("MEASURES", "count distinct KEY values?")
+@rules.rule("MEASURES", "count distinct KEY bare_values?")
 @rules.rule("MEASURES", "distinct KEY tally")
 def _distinct_count(scope: Scope, key: Key) -> Summary | None:
     if key.attribute is None or len(key.formulas) > 1:

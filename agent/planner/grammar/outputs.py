@@ -135,7 +135,7 @@ def _chart_of_column(scope: Scope, output: Output, figure: Quantity | Summary) -
 
 @rules.rule("AXES", "FIELD versus FIELD")
 def _axes(scope: Scope, up: Attribute, across: Attribute) -> tuple[str, str] | None:
-    is_fit = quantity_of(up) and quantity_of(across) and not up.field.is_time and up.path != across.path
+    is_fit = quantity_of(up) and quantity_of(across) and not up.field.is_dated and up.path != across.path
     return (up.path, across.path) if is_fit else None
 
 

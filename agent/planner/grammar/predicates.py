@@ -184,12 +184,15 @@ def _referred_adjective(scope: Scope, inner: Predicate, step: Attribute) -> Pred
     return _referred(scope, step, inner)
 
 
+@rules.rule("PREDICATE", "with FIELD relative TEST", "field_named")
 @rules.rule("PREDICATE", "at? FIELD TEST")
 def _field_test(scope: Scope, attribute: Attribute, test: Filter) -> list[Scored]:
     if len(attribute.together) > 1:
         return _on_either([replace(attribute, name=name) for name in attribute.together], test)
     is_text = any(isinstance(each, Text) for each in operands(test))
-    return passing(scope.shown(attribute) if is_text else attribute, test)
+    # "Students under 20" is not about their keys.
+    is_key = attribute.reference and any(each.op in ("gt", "gte", "lt", "lte") for each in conditions_in(test))
+    return passing(scope.shown(attribute) if is_text else attribute, test, *["guessed_field"] * bool(is_key))
 
 
 def _on_either(attributes: Sequence[Attribute], test: Filter) -> list[Scored]:
@@ -280,22 +283,24 @@ def _happened(scope: Scope, attribute: Attribute) -> Predicate | None:
 
 
 @rules.rule("PREDICATE", "with FIELD", "has_field")
-def _has(scope: Scope, attribute: Attribute) -> Predicate:
+def has(scope: Scope, attribute: Attribute) -> Predicate:
     if attribute.field.type == "boolean" and not attribute.field.is_list:
         return Predicate(truth(attribute, holds=True))
     if attribute.field in roles.measures(attribute.entity):
         return Predicate(Condition(attribute.path, "gt", 0))
+    if attribute.field.is_dated and not attribute.is_noun:
+        return Predicate(happened(attribute), verbal=True)
     return Predicate(Condition(attribute.path, "exists", True))
 
 
 @rules.rule("ADJECTIVE", "inside FIELD", "has_field")
 def _in_stock(scope: Scope, attribute: Attribute) -> Predicate | None:
-    return _has(scope, attribute) if roles.has_role(attribute.field, "supply") else None
+    return has(scope, attribute) if roles.has_role(attribute.field, "supply") else None
 
 
 @rules.rule("ADJECTIVE", "without FIELD")
 @rules.rule("PREDICATE", "blank is|with FIELD to?")
-def _lacks(scope: Scope, attribute: Attribute) -> Predicate:
+def lacks(scope: Scope, attribute: Attribute) -> Predicate:
     if attribute.field.type == "boolean" and not attribute.field.is_list:
         return Predicate(truth(attribute, holds=False))
     empty = Condition(attribute.path, "exists", False)
@@ -306,7 +311,12 @@ def _lacks(scope: Scope, attribute: Attribute) -> Predicate:
 
 @rules.rule("PREDICATE", "without FIELD and|or FIELD")
 def _lacks_both(scope: Scope, one: Attribute, other: Attribute) -> Predicate:
-    return Predicate(all_of(_lacks(scope, one).filter, _lacks(scope, other).filter))
+    return Predicate(all_of(lacks(scope, one).filter, lacks(scope, other).filter))
+
+
+@rules.rule("PREDICATE", "missing FIELD or FIELD", "field_named")
+def _lacks_either(scope: Scope, one: Attribute, other: Attribute) -> Predicate | None:
+    return _or(scope, lacks(scope, one), lacks(scope, other))
 
 
 @rules.rule("PREDICATE", "called VALUE")

@@ -79,7 +79,7 @@ def _which_field(scope: Scope, attributes: Attributes, selection: Selection) -> 
 
 @rules.rule("REQUEST", "when is RECORDS FIELD")
 def _when(scope: Scope, selection: Selection, attribute: Attribute) -> Query | None:
-    return _field_of_one(scope, selection, (attribute,)) if attribute.field.is_time else None
+    return _field_of_one(scope, selection, (attribute,)) if attribute.field.is_dated else None
 
 
 @rules.rule("REQUEST", "when is RECORDS creation", "created_when")

@@ -32,7 +32,10 @@ def _who(scope: Scope) -> list[Summary]:
         for each in scope.entity.references.values()
         if sales.is_a(scope.view.entity(each.target), "person")
     ]
-    fields = dict.fromkeys(field.name for field in (*roles.owner_fields(scope.entity), *people))
+    # Whoever saved a record is "who" only where it names no one else.
+    named = [field for field in scope.entity.fields.values() if roles.holds_person(field)]
+    owners = [field for field in roles.owner_fields(scope.entity) if not (named and roles.has_role(field, "email"))]
+    fields = dict.fromkeys(field.name for field in (*owners, *people, *named))
     return [Summary(keys=(Key(scope.own(scope.entity.fields[name])),)) for name in fields]
 
 

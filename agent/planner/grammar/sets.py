@@ -33,7 +33,7 @@ def _is_list(scope: Scope, path: str) -> bool:
 
 def descending(field: Field, rank: Rank) -> bool | None:
     """None where the field has no such end: text has no highest, and a price no newest."""
-    if field.is_time:
+    if field.is_dated:
         return rank.high != (rank.scale == "age")
     return rank.high if field.is_number and rank.scale != "time" else None
 
@@ -63,7 +63,7 @@ def _kind(scope: Scope, value: Value) -> Scored | None:
         return scored(Selection((value.filter,)))
     if value.kind == "name" or value.attribute.route or not (value.plural or value.attribute.field.values):
         return None
-    return scored(Selection((value.filter,)), *["adjective_as_noun"] * (not value.plural))
+    return scored(Selection((value.filter,), singular=not value.plural), *["adjective_as_noun"] * (not value.plural))
 
 
 @rules.rule("NOUN", "ENTITY NUMBERS")
@@ -208,6 +208,12 @@ def _with_most(scope: Scope, selection: Selection, rank: Rank, attribute: Attrib
     return replace(selection, sort=(Sort(attribute.path, down),), rank=None, superlative=True)
 
 
+@rules.rule("SET", "SET has RANK FIELD", "field_named")
+def _has_most(scope: Scope, selection: Selection, rank: Rank, attribute: Attribute) -> Selection | None:
+    """ "Which of them has the highest price" is one."""
+    return _with_most(scope, replace(selection, singular=True), rank, attribute)
+
+
 @rules.rule("SET", "SET that? is RANK")
 def _is_most(scope: Scope, selection: Selection, rank: Rank) -> Selection | None:
     return ranked(scope, rank, selection)
@@ -278,14 +284,14 @@ def sorted_by(scope: Scope, selection: Selection, keys: tuple[SortKey, ...]) -> 
 
 def _agrees(rank: Rank, key: SortKey) -> bool:
     """In "the 5 newest orders by total" there are two orders, and a query has one."""
-    return key[1] is None and key[0].field.is_time == (rank.scale in ("time", "age"))
+    return key[1] is None and key[0].field.is_dated == (rank.scale in ("time", "age"))
 
 
 @rules.rule("SET", "SET comma? by SORT_KEYS")
 def _by(scope: Scope, selection: Selection, keys: tuple[SortKey, ...]) -> Scored | None:
     attribute, order = keys[0]
     is_name = attribute.field in roles.identifying_fields(attribute.entity)
-    ordinal = (attribute.field.is_number or attribute.field.is_time or is_name) and not attribute.reference
+    ordinal = (attribute.field.is_number or attribute.field.is_dated or is_name) and not attribute.reference
     return scored(sorted_by(scope, selection, keys), *["may_mean_groups"] * (not ordinal and order is None))
 
 

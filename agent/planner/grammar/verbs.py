@@ -19,7 +19,7 @@ def tests_date(scope: Scope, predicate: Predicate) -> bool:
 
 @rules.rule("CLAUSE", "FIELD PREDICATE")
 def _clause(scope: Scope, verb: Attribute, predicate: Predicate) -> Clause | None:
-    return _longer(scope, (verb, ()), predicate) if verb.field.is_time and not (verb.is_noun or verb.route) else None
+    return _longer(scope, (verb, ()), predicate) if verb.field.is_dated and not (verb.is_noun or verb.route) else None
 
 
 @rules.rule("CLAUSE", "CLAUSE and|with? PREDICATE")

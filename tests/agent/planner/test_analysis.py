@@ -272,7 +272,6 @@ def test_each_tool_is_reached(admin, messages, tool, arguments):
         ("average freight by status; total those", "I can't do that with the latest result"),
         ("orders by status; delete those", "The latest result is figures, not records"),
         ("open orders; only the zorply ones", '"zorply"'),
-        ("top 2 products in each category", "I understood"),
     ],
 )
 def test_the_reply_says_it(admin, messages, said):

@@ -119,7 +119,7 @@ WHICH = 'Which customer do you mean by "this customer"? Ask again with its name 
         ("", "customers with invoices | their orders", "Found 4 orders"),
         ("", "customers in Oslo | orders for these customers", f"Found 3 orders where {FJORD}."),
         ("", "top 2 customers by total order total | their orders", "Found 2 orders"),
-        ("fjord", "customers and their orders", "I can't relate"),
+        ("fjord", "customers and their orders", "Did you mean this?"),
         ("o1 o4", "list orders | total of these orders", "is 4,100.00, over orders where number is 1 or 4."),
         ("o1 o4", "list orders | total of those orders", "is 54,123.00, over all orders."),
         ("o2", "show the current order", "Found 1 order where number is 2."),

@@ -126,7 +126,6 @@ def test_counts_and_chosen_fields(planned, question, arguments):
     ("question", "said"),
     [
         ("median freight of orders", "I can't work out medians"),
-        ("who has orders over 5", "I understood"),
         ("only the open ones", "There is no earlier result"),
         ("customers with no invoices", "I can't relate customers and invoices"),
         ("refunded invoices", "Status can be: sent, paid, void."),

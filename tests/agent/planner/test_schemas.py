@@ -48,13 +48,17 @@ def ask(tmp_path_factory):
         ("classes taught by Tom Okafor", "class_offering", {"trainer_name": "Tom Okafor"}),
         ("who reports to Fuller", "employee", {"reports_to.name": "Fuller"}),
         ("who does Fuller report to", "employee", {"name": "Fuller"}),
-        ("show beverages", "product", {"category.name": "Beverages"}),
         ("what costs more than 5", "product", {"price": {"gt": 5}}),
     ],
 )
 def test_a_question_finds_its_entity_and_field(ask, question, entity, filters):
     call = ask(question)
     assert (call.name, call.arguments["filters"]) == (f"search_{entity}", filters)
+
+
+def test_a_kind_stands_for_its_records(ask):
+    counted = ask("how many beverages").arguments
+    assert (counted["entity"], counted["filters"]) == ("product", {"category.name": "Beverages"})
 
 
 def test_an_entity_keeps_its_own_noun(ask):

@@ -1,0 +1,208 @@
+"""The likeliest ways to cover a message from its first word to its last, found with a beam."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from agent.lexicon import roles
+from agent.planner.assembly.joins import Graph
+from agent.planner.assembly.pieces import (
+    Column,
+    Extreme,
+    Figures,
+    Mark,
+    Order,
+    Per,
+    Piece,
+    Placed,
+    Test,
+    Thing,
+    Threshold,
+)
+from agent.planner.assembly.small_words import VERBS
+from agent.planner.chart import Edge, Features
+from agent.planner.ranker import Ranker
+from records.query import Filter, conditions_in
+from records.schema import Entity
+
+MOST_EDGES = 14
+
+_OPENS_CLAUSE = frozenset({"who", "that", "which", "whose", "where", "with", "have", "has", "having", *VERBS})
+_ENDS_CLAUSE = frozenset({".", "?", ",", ";", "their", "its", "along", "also", "show", "list", "what", "corresponding"})
+_SUBJECTS = frozenset({"they", "he", "she", "it", "we", "i"})
+_STOPS = frozenset({".", "?", ",", ";", "and"})
+_TESTS = ("test", "period", "tally", "threshold", "versus", "thing")
+
+
+class _State(NamedTuple):
+    score: float
+    placed: tuple[Placed, ...]
+    features: Features
+    lead: tuple[str, ...]
+    kind: str
+    # The latest piece's, and all so far.
+    entity: Entity | None
+    entities: frozenset[Entity]
+    # Whether the latest piece stands in a clause that says which records, as after "who" or "with".
+    in_clause: bool
+
+
+def kind_of(piece: Piece) -> str:
+    match piece:
+        case Mark(word):
+            return word
+        case Figures(each):
+            return "count" if each[0].function.startswith("count") else "figure"
+        case Extreme(by) if not isinstance(by, Column):
+            return "most"
+        case Per(key):
+            return "per noun" if isinstance(key, Thing) else "per" if key else "each"
+        case Order(None):
+            return "direction"
+        case Test(entity, filter_) if _is_period(entity, filter_):
+            return "period"
+        case Threshold(figure) if figure.function.startswith("count"):
+            return "tally"
+    return type(piece).__name__.lower()
+
+
+def _is_period(entity: Entity, filter_: Filter | None) -> bool:
+    fields = [entity.fields.get(each.path) for each in conditions_in(filter_)]
+    return bool(fields) and all(field and (field.is_dated or roles.is_year(field)) for field in fields)
+
+
+def sequences(
+    pieces: Sequence[Sequence[Edge]],
+    small: Mapping[int, Sequence[Edge]],
+    graph: Graph,
+    ranker: Ranker,
+    beam: int,
+    subject: Entity | None,
+) -> Iterator[tuple[tuple[Placed, ...], Features]]:
+    """`pieces` and `small` words are by the position at which they start."""
+    score, length = ranker.score, len(pieces)
+    start = _State(0.0, (), (), (), "start", None, frozenset(), False)
+    if subject:
+        start = start._replace(placed=(Placed(Thing(subject, True)),), entity=subject, entities=frozenset({subject}))
+    reached: list[list[_State]] = [[start], *([] for _ in pieces)]
+    passable, same = _passable(pieces, small), dict[Piece, Piece]()
+    for position in range(length):
+        states = _best(reached[position], beam)
+        for edge in small.get(position, ()) if states else ():
+            own = score(edge.features)
+            reached[edge.end] += [
+                _State(
+                    each.score + own, each.placed, each.features + edge.features, (*each.lead, edge.value), *each[4:]
+                )
+                for each in states
+            ]
+        edges = [(score(edge.features), edge) for edge in pieces[position] if states and edge.end in passable]
+        for own, edge in _likeliest(edges):
+            piece, kind = same.setdefault(edge.value, edge.value), kind_of(edge.value)
+            entity, steps = piece.entity, dict[tuple[object, ...], tuple[float, Features] | None]()
+            for state in states:
+                if (context := state[3:]) not in steps:
+                    step = _step(graph, state, kind, entity)
+                    steps[context] = (own + score(step), edge.features + step) if step else None
+                if (found := steps[context]) is not None and not _repeats(state, piece):
+                    entities = (
+                        state.entities if entity is None or entity in state.entities else state.entities | {entity}
+                    )
+                    placed = (*state.placed, Placed(piece, state.lead))
+                    reached[edge.end].append(
+                        _State(
+                            state.score + found[0],
+                            placed,
+                            state.features + found[1],
+                            (),
+                            kind,
+                            entity or state.entity,
+                            entities,
+                            _is_in_clause(state),
+                        )
+                    )
+    for state in _best(reached[length], beam):
+        if state.entities and not _drops_verb(state, "end"):
+            yield state.placed, (*state.features, f"{state.kind} > end")
+
+
+def _passable(pieces: Sequence[Sequence[Edge]], small: Mapping[int, Sequence[Edge]]) -> set[int]:
+    """The positions from which the end can be reached."""
+    passable = {len(pieces)}
+    for position in reversed(range(len(pieces))):
+        if any(edge.end in passable for edge in (*small.get(position, ()), *pieces[position])):
+            passable.add(position)
+    return passable
+
+
+def _likeliest(edges: list[tuple[float, Edge]]) -> list[tuple[float, Edge]]:
+    """Some of each length, since a short edge's score says nothing of a long one's."""
+    by_end: dict[int, list[tuple[float, Edge]]] = {}
+    for each in sorted(edges, key=itemgetter(0), reverse=True):
+        rivals = by_end.setdefault(each[1].end, [])
+        if not rivals or (len(rivals) < MOST_EDGES and each[0] > rivals[0][0] - 5):
+            rivals.append(each)
+    return [each for rivals in by_end.values() for each in rivals]
+
+
+def _best(states: list[_State], beam: int) -> list[_State]:
+    best: dict[object, _State] = {}
+    for state in sorted(states, key=itemgetter(0), reverse=True):
+        best.setdefault(tuple(id(each.piece) for each in state.placed), state)
+        if len(best) == beam:
+            break
+    return list(best.values())
+
+
+def _step(graph: Graph, state: _State, kind: str, entity: Entity | None) -> Features | None:
+    """What speaks for a piece where it stands. None if its entity has no connection with the others."""
+    if (state.kind == "or" and kind not in _TESTS) or (kind == "or" and state.kind not in _TESTS):
+        return None
+    # In "highest priority", the superlative is of that column or of none.
+    if _drops_verb(state, kind) or (state.kind == "extreme" and kind == "column" and not state.lead):
+        return None
+    words = [word for word in state.lead[-2:] if word not in ("the", "a", "an")]
+    features = [f"{state.kind} > {kind}" if words else f"{state.kind} >> {kind}"]
+    features += [f"{words[-1]} + {kind}"] if words else []
+    features += [f"{kind} in a clause"] * _is_in_clause(state)
+    if entity is None or state.entity is None:
+        return tuple(features)
+    ways = graph.ways(entity)
+    if entity not in state.entities:
+        distances = [len(ways[each][0]) for each in state.entities if each in ways]
+        if not distances:
+            return None
+        features += [f"new entity, {min(distances)} away", f"new entity by {kind}"]
+    way = ways.get(state.entity, [None])[0]
+    relation = "same" if way == () else "far" if way is None or len(way) > 1 else "below" if way[0].up else "above"
+    features.append(f"{state.kind} > {kind}: {relation}")
+    return tuple(features)
+
+
+def _drops_verb(state: _State, kind: str) -> bool:
+    """Whether a verb that was passed over relates nothing, and so is a condition: "orders shipped in May"."""
+    if "verb" not in state.lead:
+        return False
+    at = state.lead.index("verb")
+    before, after = state.lead[:at], state.lead[at:]
+    if state.entity is None:
+        return "who" not in before
+    has_subject = not _SUBJECTS.isdisjoint(before)
+    is_last = kind in ("end", "period", "direction", "order", "per", "per noun") or not _STOPS.isdisjoint(after)
+    return is_last and not (
+        has_subject or len(state.entities) > 1 or (state.kind in ("test", "per", "per noun") and kind == "end")
+    )
+
+
+def _is_in_clause(state: _State) -> bool:
+    in_clause = state.in_clause
+    for word in state.lead if state.entity else ():
+        in_clause = word in _OPENS_CLAUSE or (in_clause and word not in _ENDS_CLAUSE)
+    return in_clause
+
+
+def _repeats(state: _State, piece: Piece) -> bool:
+    """A question has one superlative."""
+    return isinstance(piece, Extreme) and any(
+        isinstance(each.piece, Extreme) and each.piece != piece for each in state.placed
+    )

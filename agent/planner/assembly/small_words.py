@@ -1,0 +1,69 @@
+"""The words that a reading may pass over. Each span is worth the word that it ends in, or its kind of verb."""
+
+from collections.abc import Iterator, Sequence
+
+from agent.lexicon.english import english
+from agent.lexicon.tokens import stem
+from agent.planner.assembly.names import is_plain, is_whole
+from agent.planner.chart import Edge
+from agent.planner.sentence import Sentence
+
+VERBS = ("verb", "light_verb")
+
+# The word classes that ask for nothing by themselves.
+_SMALL = frozenset({
+    "show", "opening", "filler", "article", "is", "that", "with", "at", "comma", "possessive", "their", "all", "in",
+    "records", "either", "left", "right", "colon", "showing", "when", "compute", "among", "and", "ones", "it", "glue",
+})  # fmt: skip
+_BEFORE_NOUNS = frozenset({
+    "the", "a", "an", "all", "each", "every", "of", "in", "per", "by", "their", "its", "many", "most", "any", "no",
+})  # fmt: skip
+_NOUN_ENDINGS = ("ion", "ions", "ment", "ments", "ance", "ity", "ive", "able")
+_ALWAYS_CAPITAL = ("I", "Dr", "Mr", "Mrs", "Ms")
+
+
+def small_spans(sentence: Sentence, general: Sequence[Edge], names: Sequence[Edge], *, goes_on: bool) -> list[Edge]:
+    """`goes_on` says that an earlier result is what "those" are."""
+    spans, tokens = [], sentence.tokens
+    for start, end in dict.fromkeys((each.start, each.end) for each in general if each.category in _SMALL):
+        if not is_marked(sentence, start):
+            phrase = " ".join(token.word for token in tokens[start:end])
+            spans.append(Edge(start, end, "SMALL", tokens[end - 1].word, (f"small:{phrase}",)))
+    for span in (each for each in general if each.category == "demonstrative"):
+        if goes_on or _is_explained(sentence, span, names):
+            spans.append(Edge(span.start, span.end, "SMALL", "the", ("small:those",)))
+    return [*spans, *(span for at in range(len(tokens)) for span in _verb(sentence, at, names))]
+
+
+def is_marked(sentence: Sentence, at: int) -> bool:
+    """A capital inside a sentence makes a name of a word."""
+    token = sentence.tokens[at]
+    is_inside = at > 0 and sentence.tokens[at - 1].word not in (".", "?", "!", ",")
+    is_capital = token.text[0].isupper() and token.text not in _ALWAYS_CAPITAL and not sentence.text.isupper()
+    return is_inside and is_capital and (token.word == "a" or token.word not in english().wordy.small)
+
+
+def _is_explained(sentence: Sentence, word: Edge, names: Sequence[Edge]) -> bool:
+    """ "Those who ...", and "these shops" once shops have been named, need no earlier message."""
+    nouns = [each for each in names if each.category == "THING"]
+    own = [each for each in nouns if each.start == word.end]
+    earlier = {each.value.entity for each in nouns if each.end <= word.start}
+    after = (token.word for at in (word.end, *(each.end for each in own)) for token in sentence.tokens[at : at + 1])
+    is_described = any(english().is_a(each, "that", "with", "inside", "on") for each in after)
+    return is_described or any(each.value.entity in earlier for each in own)
+
+
+def _verb(sentence: Sentence, at: int, names: Sequence[Edge]) -> Iterator[Edge]:
+    token, before, wordy = sentence.tokens[at], sentence.tokens[at - 1].word, english().wordy
+    if token.kind != "word" or len(token.word) >= 30 or is_marked(sentence, at) or token.word.endswith(_NOUN_ENDINGS):
+        return
+    kind = wordy.verbs.get(stem(wordy.irregular.get(token.word, token.word)))
+    # As the first word it is a command, and after a determiner a noun or an adjective: "the refunded invoices".
+    if kind is None or at in sentence.beginnings or before in _BEFORE_NOUNS:
+        return
+    is_past = english().is_participle(token.word) or token.word in wordy.irregular
+    form = "ed" if is_past else "ing" if token.word.endswith("ing") else "plain"
+    covering = [each for each in names if each.start <= at < each.end and is_plain(each)]
+    is_noun = form == "plain" and any(each.category == "THING" and is_whole(each) for each in covering)
+    if not is_noun or english().is_a(before, "that", "not", "to", "we"):
+        yield Edge(at, at + 1, "SMALL", kind, (f"verb{' that is a name' * bool(covering)}", f"verb:{form}"))

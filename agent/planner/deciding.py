@@ -1,0 +1,92 @@
+"""What the ranker makes of a question: the call, readings to pick from, or nothing to add to the grammar's outcome."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice
+
+from agent.lexicon.names import entities_named
+from agent.messages import Choice, ToolCall
+from agent.planner.calls import question
+from agent.planner.earlier import Earlier, has_pronoun, is_change
+from agent.planner.ranker import ranker
+from agent.planner.readings import Search
+from agent.planner.replies import Outcome, Reply
+from agent.planner.revisions import rows_of
+from agent.planner.sentence import Sentence
+from agent.planner.weighing import Weighed, agree, candidates, continuations, gist_in, is_open, signs, stands, weighed
+from records.analysis.routes import route
+from records.errors import RefusedError
+from records.query import Query
+from records.view import View
+
+MOST_OFFERED = 3
+
+
+def by_ranker(search: Search) -> Outcome | None:
+    sentence, model = search.sentence, ranker()
+    view, parsed = sentence.view, search.readings[:1]
+    points = sentence.pointers or sentence.is_dependent or has_pronoun(sentence)
+    if points or not all(isinstance(each.meaning, Query) for each in parsed):
+        return None
+    found = candidates(sentence, search.readings, model)
+    if not found or (search.is_settled and stands(parsed[0].meaning, found, model)):
+        return None
+    gist = cache(partial(gist_in, view))
+    likely = weighed(found, model, gist)
+    chance = model.chance(signs(len(sentence.tokens), likely, model))
+    if is_open(likely[0], search, gist) or (
+        search.is_settled and agree(gist(likely[0].first), gist(parsed[0].meaning))
+    ):
+        return None
+    if chance >= model.answer and (choice := next(_choices(view, likely[:1]), None)):
+        return choice.call
+    if chance < model.offer and not search.is_settled:
+        return None
+    if len(search.contenders) > 1 and likely[0].first in (each.meaning for each in search.contenders):
+        return None
+    choices = tuple(
+        islice(_choices(view, [each for each in likely if each.share > likely[0].share / 10]), MOST_OFFERED)
+    )
+    return Reply("Did you mean this?" if len(choices) == 1 else "Which do you mean?", choices) if choices else None
+
+
+def going_on(sentence: Sentence, earlier: Earlier) -> ToolCall | None:
+    """A question about the records of the latest result, if the ranker is sure of it."""
+    view, model, rows = sentence.view, ranker(), rows_of(earlier.query)
+    if rows is None or rows.source or earlier.query.group_by or sentence.pointers or is_change(sentence):
+        return None
+    if not set(entities_named(sentence.mentions)) <= {rows.entity}:
+        return None
+    likely = weighed(continuations(sentence, rows, model), model, partial(gist_in, view))
+    if not likely or model.chance(signs(len(sentence.tokens), likely, model)) < model.answer:
+        return None
+    return next((choice.call for choice in _choices(view, likely[:1])), None)
+
+
+def _choices(view: View, likely: Sequence[Weighed]) -> Iterator[Choice]:
+    """Of those that can be run, and that a person can tell apart."""
+    labels = set()
+    for each in likely:
+        with suppress(RefusedError):
+            choice = question(view, _titled(view, each.query), None)
+            if choice.label not in labels:
+                labels.add(choice.label)
+                yield choice
+
+
+def _titled(view: View, query: Query) -> Query:
+    """Chosen fields come with the name of the record that they are of or refer to, and with what orders them."""
+    if query.is_summary or not query.select:
+        return query
+    entity, paths = view.entity(query.entity), []
+    for path in query.select:
+        with suppress(RefusedError):
+            found = route(view.shape, entity, path, {})
+            before = "".join(f"{name}." for name in found.names)
+            paths += [before + name for name in found.entity.title_fields]
+            if found.field and (reference := found.entity.reference_in(found.field.name)):
+                paths += [f"{before}{reference.name}.{name}" for name in view.entity(reference.target).title_fields]
+        paths.append(path)
+    return replace(query, select=tuple(dict.fromkeys([*paths, *(each.path for each in query.sort)])))
