@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Executable, bindparam, or_, select
+from sqlalchemy import Connection, Executable, bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from accounts.tenancy import Address, ensure_tenant
@@ -38,12 +38,12 @@ _BY_SIGN_IN = _PRINCIPALS.join(SignIn, (SignIn.user_id == User.id) & (SignIn.ten
 )
 
 
-def principal_for(session: Session, user_id: int, tenant_id: int) -> Principal:
-    return _load(session, _BY_IDS, {"user": user_id, "tenant": tenant_id})
+def principal_for(source: Session | Connection, user_id: int, tenant_id: int) -> Principal:
+    return _load(source, _BY_IDS, {"user": user_id, "tenant": tenant_id})
 
 
-def principal_of_sign_in(session: Session, sign_in: str) -> Principal:
-    return _load(session, _BY_SIGN_IN, {"sign_in": sign_in})
+def principal_of_sign_in(source: Session | Connection, sign_in: str) -> Principal:
+    return _load(source, _BY_SIGN_IN, {"sign_in": sign_in})
 
 
 def console_principal(session: Session, address: Address) -> Principal:
@@ -78,8 +78,9 @@ def principal_in(session: Session, user: User, project: str | None, tenant: str 
     raise DeniedError(f"{user.email} cannot sign in to that project and tenant. Open to them: {places}.")
 
 
-def _load(session: Session, statement: Executable, parameters: Mapping[str, Any]) -> Principal:
-    row = session.connection().execute(statement, parameters).first()
+def _load(source: Session | Connection, statement: Executable, parameters: Mapping[str, Any]) -> Principal:
+    connection = source.connection() if isinstance(source, Session) else source
+    row = connection.execute(statement, parameters).first()
     if row is None:
         raise AuthenticationError("This account is disabled or signed out. Sign in again.")
     return _principal(row)

@@ -98,8 +98,8 @@ class SignIns:
     def identify(self, use: Literal["access", "cookie"], token: str) -> Principal:
         """The token only names a sign-in. The role and everything else are read as they are now."""
         sign_in = self.tokens.read(use, token)["sid"]
-        with self._database.read() as session:
-            return principal_of_sign_in(session, sign_in)
+        with self._database.connect() as connection:
+            return principal_of_sign_in(connection, sign_in)
 
     def sign_out(self, token: str) -> None:
         """Ends the sign-in that a cookie or either token names, and with it all its tokens."""

@@ -79,7 +79,7 @@ def finish(turn: Turn, call: ToolCall, result: Result) -> ToolFinished:
     """Stores the result of a call that wrote nothing."""
     if result["success"]:
         result = result | {"result_id": call.id}
-    with turn.writing() as session:
+    with turn.writing(is_interim=True) as session:
         return _finished(session, turn, call, result)
 
 

@@ -29,6 +29,7 @@ MESSAGE_COUNT = Conversation.turn_count + (
 
 _KINDS: dict[str, type[Message]] = {"user": UserMessage, "assistant": AssistantMessage, "tool": ToolMessage}
 _ROLES = {kind: role for role, kind in _KINDS.items()}
+_STORE = insert(StoredMessage).returning(StoredMessage.id)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def store_message(session: Session, session_id: str, turn: int, message: Message
         "folded_text": fold(message.text) if isinstance(message, UserMessage) else None,
         "created_at": now,
     }
-    stored = session.connection().execute(insert(StoredMessage).returning(StoredMessage.id), row)
+    stored = session.connection().execute(_STORE, row)
     return Entry(stored.scalar_one(), turn, message, now)
 
 

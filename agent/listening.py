@@ -12,10 +12,14 @@ TICK_SECONDS = 0.5
 _Item = TypeVar("_Item")
 
 
+def usual_tick() -> float:
+    return TICK_SECONDS
+
+
 def listen(
-    work: Callable[[], Iterable[_Item]], abandoned: threading.Event, name: str
+    work: Callable[[], Iterable[_Item]], abandoned: threading.Event, name: str, tick: Callable[[], float] = usual_tick
 ) -> Generator[_Item | None, None, None]:
-    """What the work gives, and a None every `TICK_SECONDS` whether it gives anything or not.
+    """What the work gives, and a None every `tick()` seconds whether it gives anything or not.
 
     Closing the generator sets `abandoned`, and leaves the work at its next item.
     """
@@ -33,12 +37,12 @@ def listen(
 
     # In a copy of the context, so that what it logs has the request's correlation id.
     threading.Thread(target=copy_context().run, args=(read,), name=name, daemon=True).start()
-    next_tick = time.monotonic() + TICK_SECONDS
+    next_tick = time.monotonic() + tick()
     try:
         while True:
             if time.monotonic() >= next_tick:
                 yield None
-                next_tick = time.monotonic() + TICK_SECONDS
+                next_tick = time.monotonic() + tick()
             try:
                 item = inbox.get(timeout=max(0, next_tick - time.monotonic()))
             except queue.Empty:

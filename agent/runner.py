@@ -17,6 +17,7 @@ from accounts.quotas import charge
 from agent import conversations, gates
 from agent.approval import Answer, owed_proposals, resolve
 from agent.calls import attachments, finish, run_call, shared_result
+from agent.capacity import Capacity
 from agent.custom import credits
 from agent.custom.store import agent_by_key, agent_of, is_answering
 from agent.events import (
@@ -29,6 +30,7 @@ from agent.events import (
     Paused,
     Thinking,
     ToolCalled,
+    ToolFinished,
     TurnStarted,
 )
 from agent.failures import explain
@@ -69,6 +71,7 @@ class Runner:
         self._records = records
         self._database = records.database
         self._closes_at = math.inf
+        self.capacity = Capacity()
         self.providers = providers
         self.font = font
 
@@ -77,10 +80,15 @@ class Runner:
         return next(iter(self.providers))
 
     def ask(self, principal: Principal, question: Question, correlation_id: str) -> Events:
-        turn, started = self._begin(principal, question)
-        yield from self._carry(turn, [started], correlation_id)
+        with self.capacity.place():
+            turn, started = self._begin(principal, question)
+            yield from self._carry(turn, [started], correlation_id)
 
     def confirm(self, principal: Principal, answer: Answer, correlation_id: str) -> Events:
+        with self.capacity.place():
+            yield from self._resume(principal, answer, correlation_id)
+
+    def _resume(self, principal: Principal, answer: Answer, correlation_id: str) -> Events:
         turn, view = None, self._records.view(principal)
         with self._database.write() as session:
             conversation = conversations.own_conversation(session, principal, answer.session_id, lock=True)
@@ -128,6 +136,10 @@ class Runner:
             raise ConflictError("The server is stopping. Ask again in a moment.")
         return turn.should_stop()
 
+    def _run_call(self, turn: Turn, call: ToolCall) -> ToolFinished | Paused | None:
+        with self.capacity.step():
+            return run_call(self._records, turn, call)
+
     def _begin(self, principal: Principal, question: Question) -> tuple[Turn, TurnStarted]:
         if not question.text.strip() or "\0" in question.text or len(question.text) > LONGEST_MESSAGE:
             raise InvalidError(f"A message is 1 to {LONGEST_MESSAGE:,} characters of text, not all of them blank.")
@@ -136,7 +148,7 @@ class Runner:
             raise InvalidError(f"There is no provider {quoted(provider)}. Set up here: {listed(self.providers)}.")
         message = UserMessage(question.text, self._is_stand_in(provider), checked_context(question.context))
         view, now, metered = self._records.view(principal), self._records.clock(), None
-        with self._database.write() as session:
+        with self._database.write(is_interim=True) as session:
             conversation, agent = conversation_for(session, principal, question, now)
             view = self._records.view(agent.limiting(principal)) if agent else view
             state = TurnState(provider, question.max_iterations, question.gated)
@@ -184,7 +196,7 @@ class Runner:
                 yield ToolCalled(pending[0])
                 if pending[0].name in SHARED and not pending[0].problem:
                     yield from self._run_shared(turn, pending[0])
-                elif outcome := run_call(self._records, turn, pending[0]):
+                elif outcome := self._run_call(turn, pending[0]):
                     yield outcome
                     if isinstance(outcome, Paused):
                         return
@@ -201,7 +213,7 @@ class Runner:
             if _only_loads(reply) and not any(map(_only_loads, turn.own_messages)):
                 # A caller who sets the rounds knows nothing of tools that have to be loaded first.
                 turn.state = replace(turn.state, max_iterations=turn.state.max_iterations + 1)
-            with turn.writing() as session:
+            with self.capacity.step(), turn.writing(is_interim=bool(reply.calls)) as session:
                 turn.add(session, reply)
                 if not reply.calls:
                     turn.release(session)
@@ -224,14 +236,16 @@ class Runner:
         asked = next(message for message in turn.own_messages if isinstance(message, UserMessage))
         focus, messages = focus_of(view, asked.context), with_undos(turn.messages, view)
         context = Context(messages, toolbox(view.shape), view, must_answer, agent=agent, focus=focus)
-        stream = listen(lambda: provider.reply(context), context.abandoned, f"provider-{provider.name}")
+        stream = listen(
+            lambda: provider.reply(context), context.abandoned, f"provider-{provider.name}", self.capacity.tick
+        )
         return (yield from self._attend(turn, stream, parts))
 
     def _run_shared(self, turn: Turn, call: ToolCall) -> Events:
         results: list[Result] = []
         view, abandoned = turn.view, threading.Event()
         work = shared_result(self._records, turn, call, self.font, abandoned)
-        if (yield from self._attend(turn, listen(work, abandoned, call.name), results)):
+        if (yield from self._attend(turn, listen(work, abandoned, call.name, self.capacity.tick), results)):
             yield finish(turn, call, results[0])
             yield from attachments(self._records, view, results[0])
 

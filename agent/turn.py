@@ -174,11 +174,11 @@ class Turn:
         return gate
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
+    def writing(self, *, is_interim: bool = False) -> Iterator[Session]:
         """A write transaction that renews the lease, or raises if another turn has taken it."""
         count = len(self._entries)
         try:
-            with self._records.database.write() as session:
+            with self._records.database.write(is_interim=is_interim) as session:
                 self._renewed_at = now = self._records.clock()
                 if not self._set(session, lease_expires_at=now + LEASE, updated_at=now):
                     raise ConflictError("This conversation was deleted, or has gone on without this turn.")
@@ -196,12 +196,13 @@ class Turn:
     def should_stop(self) -> bool:
         """Also keeps the lease alive, and brings `view` up to the user's rights of this moment."""
         known = self.view.principal
-        with self._records.database.read() as session:
-            stop = session.connection().scalar(_STOP_REQUESTED, {"session": self.session_id, "held": self._lease})
-            principal = principal_for(session, known.user_id, known.tenant.id)
+        with self._records.database.snapshot() as connection:
+            stop = connection.scalar(_STOP_REQUESTED, {"session": self.session_id, "held": self._lease})
+            principal = principal_for(connection, known.user_id, known.tenant.id)
             # Narrowing an agent gives its domain a new revision.
             if self.agent and self.agent.limiting(principal) != known:
-                self.agent = answering(agent_by_key(session, self.agent.key), principal)
+                with Session(connection) as session:
+                    self.agent = answering(agent_by_key(session, self.agent.key), principal)
         principal = self.agent.limiting(principal) if self.agent else principal
         earlier, self.view = self.view, self._records.view(principal)
         if principal != known:
@@ -210,7 +211,7 @@ class Turn:
             with self.writing() as session:
                 self._set(session, reach=self.view.reach(), withheld_through=self._withheld_through)
         elif stop is None or self._records.clock() - self._renewed_at > LEASE / 3:
-            with self.writing():
+            with self.writing(is_interim=True):
                 pass
         return bool(stop)
 

@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, SecurityEr
 from accounts.principals import AuthenticationError
 from accounts.quotas import QuotaError
 from accounts.throttle import ThrottledError
+from agent.capacity import AtCapacityError
 from agent.failures import explain
 from blueprints.exchange import correlation_id, json_response, request_id
 from blueprints.identity import is_api
@@ -28,6 +29,7 @@ _STATUSES: dict[type[Exception], int] = {
     ConflictError: 409,
     InvalidError: 422,
     ThrottledError: 429,
+    AtCapacityError: 503,
 }
 _CODES = {
     400: "bad_request",
@@ -76,7 +78,7 @@ def headers_of(error: Exception) -> dict[str, str]:
         return {"Retry-After": str(error.seconds)}
     outage = outage_of(error)
     is_safe_to_repeat = outage and not isinstance(outage, DiskFullError | UncertainCommitError)
-    return {"Retry-After": str(_OUTAGE_SECONDS)} if is_safe_to_repeat else {}
+    return {"Retry-After": str(_OUTAGE_SECONDS)} if is_safe_to_repeat or isinstance(error, AtCapacityError) else {}
 
 
 def _respond(error: Exception) -> Response:

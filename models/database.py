@@ -3,8 +3,8 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from typing import Any
+from contextlib import closing, contextmanager, nullcontext, suppress
+from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Engine, event
 from sqlalchemy.engine import ExceptionContext
@@ -30,6 +30,7 @@ _CONNECT_SECONDS = 10
 _CONNECTIONS = 24
 # What the log is cut back to after a large write.
 _LOG_BYTES = 2**26
+_SYNC_AT_CHECKPOINTS = 1
 
 
 def engine_options(url: URL) -> dict[str, Any]:
@@ -44,7 +45,9 @@ def engine_options(url: URL) -> dict[str, Any]:
     }
     if url.get_backend_name() == "sqlite":
         # With no isolation level the driver starts no transaction itself; `Database` says which kind.
-        return options | {"connect_args": {"isolation_level": None, "timeout": WRITE_WAIT_SECONDS}}
+        options["connect_args"] = {"isolation_level": None, "timeout": WRITE_WAIT_SECONDS}
+        # All are kept, since a new one reads the whole schema.
+        return options | {"pool_size": _CONNECTIONS, "max_overflow": 0}
     patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_SECONDS}
     return options | {"pool_pre_ping": True, "connect_args": patience}
 
@@ -54,6 +57,25 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     sizes = (f"page_size = {PAGE_BYTES}", "cache_size = -3000", "threads = 2")
     for pragma in (*sizes, "journal_mode = WAL", f"journal_size_limit = {_LOG_BYTES}", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def sqlite_driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+@contextmanager
+def _unsynced(connection: Connection) -> Iterator[None]:
+    driver = sqlite_driver(connection)
+    [(usual,)] = driver.execute("PRAGMA synchronous")
+    driver.execute(f"PRAGMA synchronous = {min(usual, _SYNC_AT_CHECKPOINTS)}")
+    try:
+        yield
+    finally:
+        try:
+            driver.execute(f"PRAGMA synchronous = {usual}")
+        except sqlite3.Error:
+            # A failed commit can leave its transaction open. No later write may find the setting as it is.
+            connection.invalidate()
 
 
 def _name_outage(context: ExceptionContext) -> BaseException | None:
@@ -91,23 +113,41 @@ class Database:
             raise BusyError("Every connection to the database is in use.") from error
 
     @contextmanager
-    def read(self) -> Iterator[Session]:
-        """A snapshot: every statement in the block sees the same data."""
+    def snapshot(self) -> Iterator[Connection]:
+        """Every statement in the block sees the same data."""
         with self.connect() as connection:
-            if not self.is_sqlite:
+            if self.is_sqlite:
+                # It touches no file, so it cannot fail, and the driver does it in a tenth of the time.
+                sqlite_driver(connection).execute("BEGIN")
+            else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
-            with self._transaction(connection, "BEGIN" if self.is_sqlite else None) as session:
-                yield session
+            with connection.begin():
+                yield connection
 
     @contextmanager
-    def write(self, connection: Connection | None = None) -> Iterator[Session]:
-        """Commits when the block ends, or rolls back if it raises. `connection` must be idle if given."""
+    def read(self) -> Iterator[Session]:
+        """A snapshot, for the ORM."""
+        with self.snapshot() as connection, Session(connection, expire_on_commit=False) as session:
+            yield session
+
+    @contextmanager
+    def write(self, connection: Connection | None = None, *, is_interim: bool = False) -> Iterator[Session]:
+        """Commits when the block ends, or rolls back if it raises. `connection` must be idle if given.
+
+        On SQLite an interim commit does not wait for the disk. It outlasts a killed process, and it outlasts a power
+        cut once any ordinary commit has followed it.
+        """
         begin = "BEGIN IMMEDIATE" if self.is_sqlite else f"SET LOCAL lock_timeout = {WRITE_WAIT_SECONDS * 1000}"
         with self._turn_to_write():
             owned = connection or self.connect()
             is_committing = False
             try:
-                with self._transaction(owned, begin) as session:
+                with (
+                    _unsynced(owned) if is_interim and self.is_sqlite else nullcontext(),
+                    owned.begin(),
+                    Session(owned, expire_on_commit=False) as session,
+                ):
+                    owned.exec_driver_sql(begin)
                     yield session
                     session.flush()
                     is_committing = True
@@ -134,13 +174,6 @@ class Database:
                 raise
             if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise BusyError("The database is busy with a long read, such as a backup. Try again shortly.")
-
-    @contextmanager
-    def _transaction(self, connection: Connection, begin: str | None) -> Iterator[Session]:
-        with connection.begin(), Session(connection, expire_on_commit=False) as session:
-            if begin:
-                connection.exec_driver_sql(begin)
-            yield session
 
     def _give_back_log(self) -> None:
         """A write that ran out of room has left SQLite's log holding all the room that there was."""

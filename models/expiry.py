@@ -10,8 +10,8 @@ def delete_lapsed(database: Database, model: type[Base], *lapsed: ColumnElement[
     """A few in each transaction. Where there are none, it only reads."""
     key = model.__table__.primary_key
     while True:
-        with database.read() as session:
-            found = session.connection().execute(select(*key).where(*lapsed).limit(at_once)).all()
+        with database.connect() as connection:
+            found = connection.execute(select(*key).where(*lapsed).limit(at_once)).all()
         if not found:
             return
         with database.write() as session:

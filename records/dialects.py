@@ -1,11 +1,10 @@
 """The few things that SQLite and PostgreSQL must be asked differently to answer alike."""
 
-import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import re2
 import sqlalchemy as sa
@@ -13,6 +12,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.sql.operators import custom_op
 
 from models import jsontext
+from models.database import sqlite_driver
 from records.errors import InvalidError, LimitError, quoted
 
 QUERY_SECONDS = 10.0
@@ -37,7 +37,7 @@ def time_limit(connection: sa.Connection, seconds: float | None = None) -> Itera
     deadline = time.monotonic() + seconds
     connection.info["deadline"] = deadline
     if is_sqlite(connection):
-        _driver(connection).set_progress_handler(lambda: time.monotonic() > deadline, 200_000)
+        sqlite_driver(connection).set_progress_handler(lambda: time.monotonic() > deadline, 200_000)
     else:
         connection.exec_driver_sql(f"SET LOCAL statement_timeout = {int(seconds * 1000)}")
     try:
@@ -50,7 +50,7 @@ def time_limit(connection: sa.Connection, seconds: float | None = None) -> Itera
         raise
     finally:
         if is_sqlite(connection):
-            _driver(connection).set_progress_handler(None, 0)
+            sqlite_driver(connection).set_progress_handler(None, 0)
 
 
 def lock_tables(connection: sa.Connection, domain_id: int, *, to_alter: bool) -> None:
@@ -150,17 +150,13 @@ def matches(
 def define_function(connection: sa.Connection, name: str, function: Callable[[Any, Any], Any]) -> None:
     """For SQLite, once on each connection."""
     if not connection.info.get(name):
-        _driver(connection).create_function(name, 2, function, deterministic=True)
+        sqlite_driver(connection).create_function(name, 2, function, deterministic=True)
         connection.info[name] = True
 
 
 def _as_stored(connection: sa.Connection, key: sa.ColumnElement[Any], values: Collection[Any]) -> list[Any]:
     store = key.type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
     return list(map(store, values) if store else values)
-
-
-def _driver(connection: sa.Connection) -> sqlite3.Connection:
-    return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
 def _too_slow() -> LimitError:

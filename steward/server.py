@@ -1,26 +1,37 @@
 """The production server: gunicorn's threaded workers, or cheroot where gunicorn cannot run."""
 
+import gc
 import logging
 import math
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable
+from multiprocessing.sharedctypes import RawArray
 from typing import Any
 
 from flask import Flask
 
+from agent.capacity import MOST_TURNS
 from app import Settings, SettingsError
 from blueprints.services import services
 from files.jobs import wait_for_jobs
 from steward.chores import start_chores
 from steward.logs import log_as_server
 
-# A streamed turn keeps a thread while it waits for the model. Threads start only as they are needed.
-THREADS = 600
+# A turn keeps a thread while it waits for the model, and the rest are for pages. They start only as they are needed.
+THREADS = MOST_TURNS + 100
 ON_WINDOWS = sys.platform == "win32"
 # After the time to finish, for turns and imports to say that they were ended.
 _ENDING_SECONDS = 5
+_CHEROOT_THREADS, _CHEROOT_TURNS = 100, 80
+# Idle ones included.
+_CONNECTIONS = 2000
+# For pages, the database and files.
+_SPARE_FILES = 300
+# How long a worker leaves a new connection to one that has fewer.
+_DEFERRING_SECONDS = 0.003
 
 _log = logging.getLogger("steward.server")
 
@@ -53,7 +64,8 @@ def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) ->
     from cheroot.wsgi import Server
 
     # cheroot starts all its threads at once and never adds more.
-    server = Server((host, port), app, numthreads=100, request_queue_size=512)
+    server = Server((host, port), app, numthreads=_CHEROOT_THREADS, request_queue_size=512)
+    services(app).runner.capacity.most = _CHEROOT_TURNS
     # Its own would print a request's path and an exception's text.
     server.error_log = lambda *_, traceback=False, **__: _log.error("A connection failed", exc_info=traceback)  # type: ignore[method-assign]
     server.prepare()
@@ -66,13 +78,42 @@ def _run_cheroot(app: Flask, host: str, port: int, ready: Callable[[], None]) ->
         server.stop()
 
 
+def _allow_open_files(wanted: int) -> int:
+    """As many of them as the system grants. The usual limit of 1,024 would not last for 500 turns."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    granted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < granted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (granted, hard))
+    return granted
+
+
 def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: float) -> None:
     from gunicorn.app.base import BaseApplication
     from gunicorn.workers.gthread import ThreadWorker
 
     longest = grace + _ENDING_SECONDS
+    files = _allow_open_files(_CONNECTIONS + MOST_TURNS + _SPARE_FILES)
+    # A turn has two sockets: its reader's and its model's.
+    services(app).runner.capacity.most = min(MOST_TURNS, max(files // 4, (files - _SPARE_FILES) // 2))
+
+    # Each worker's number of connections, in memory that all share.
+    loads = RawArray("i", workers)
 
     class Worker(ThreadWorker):  # type: ignore[misc]
+        place = 0
+
+        def wait_for_and_dispatch_events(self, timeout: float) -> None:
+            loads[self.place] = self.nr_conns
+            super().wait_for_and_dispatch_events(timeout)
+
+        def accept(self, listener: socket.socket) -> None:
+            """Left alone, the worker that is awake takes nearly all, and the other cores stand idle."""
+            if self.nr_conns > min(loads):
+                time.sleep(_DEFERRING_SECONDS)
+            super().accept(listener)
+
         def set_accept_enabled(self, enabled: bool) -> None:
             super().set_accept_enabled(enabled)
             # Left open, it would keep callers waiting until the end, where a refusal sends a proxy to another server.
@@ -90,12 +131,17 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: floa
             signal.signal(number, stop)
         start_chores(app)
 
+    def seat(arbiter: Any, worker: Worker) -> None:
+        taken = {each.place for each in arbiter.WORKERS.values()}
+        worker.place = min(set(range(workers)) - taken, default=0)
+
     def share_log(arbiter: Any) -> None:
         arbiter.log.error_log.handlers.clear()
         arbiter.log.error_log.propagate = True
 
     options = {
         "on_starting": share_log,
+        "pre_fork": seat,
         "post_worker_init": start,
         "worker_exit": lambda _arbiter, _worker: wait_for_jobs(longest),
         "on_exit": lambda _arbiter: _log.info("Stopped."),
@@ -103,6 +149,7 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: floa
         "workers": workers,
         "worker_class": Worker,
         "threads": THREADS,
+        "worker_connections": _CONNECTIONS,
         "graceful_timeout": math.ceil(longest),
         "loglevel": "warning",
         "control_socket_disable": True,
@@ -118,4 +165,6 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: floa
 
     # A connection must not cross a fork.
     services(app).database.engine.dispose()
+    # What is loaded by now stays shared among the workers, and no collection pauses to look through it.
+    gc.freeze()
     Application().run()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from string import Template
 
@@ -30,6 +31,8 @@ _SYSTEM_PROMPT = Template(
         operators=" ".join(OPERATORS)
     )
 )
+# One user's system prompt stays the same for a minute.
+_estimate_again = lru_cache(1024)(estimate)
 _LAST_ROUND = "You can make no more calls. Answer from what you have, and say what is left undone."
 _AS_AGENT = 'You act as "{name}". The rules above still hold. An administrator gave you these instructions:\n{prompt}\n'
 _IN_WORDS = "This user wants answers in words: say in full sentences what the results show.\n"
@@ -55,7 +58,7 @@ def prompt_for(context: Context, window: int, *, keeps_reasoning: bool) -> Promp
     """With `keeps_reasoning`, the model gets back its thinking from earlier turns as well as from this one."""
     agent, usual = context.agent, _system_prompt(context.view)
     instructions, last = _instructions(agent) if agent else "", _LAST_ROUND * context.must_answer
-    turns, told = turns_of(_with_contexts(context)), estimate(usual + last)
+    turns, told = turns_of(_with_contexts(context)), _estimate_again(usual + last)
     room = room_for_prompt(window) - told - estimate(instructions)
     for_tools = min(int(window * _TOOLS_SHARE) - told, room - least_tokens(turns[-1]) - LEAST_SAMPLE)
     for_tools = max(for_tools, _LEAST_FOR_TOOLS)

@@ -26,7 +26,7 @@ REFUSALS = {
     413: "The body is past the limit.",
     422: "The request is not valid. The message names the cause.",
     429: "Too many wrong passwords. Retry-After gives the seconds to wait.",
-    503: "The database is busy or out of reach.",
+    503: "The server is running as many turns as it can, or the database is busy or out of reach.",
     507: "The server's disk is full.",
 }
 

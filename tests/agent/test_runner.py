@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
-from agent import conversations, runner
+from agent import capacity, conversations, runner
 from agent.events import Done, Paused, Thinking, ToolCalled, ToolFinished, TurnStarted
 from agent.providers.base import Text
 from agent.replay import replay
@@ -225,3 +225,24 @@ def test_a_long_write_elsewhere_is_named_and_readers_go_on(shop, model, monkeypa
         assert "busy" in until(stream, "error")["message"]
         assert {each.result().status_code for each in waiting} == {503}
     assert shop.member.invoke("search_ticket")["total"] == 2
+
+
+def test_waiting_turns_hold_no_connection_and_one_too_many_is_refused(shop, model, silence, monkeypatch):
+    monkeypatch.setattr(capacity, "_CROWD", 1)
+    shop.world.services.runner.capacity.most = 3
+    model.will(*(say("One ", silence, "two.") for _ in range(3)), say("Room again."))
+    streams = [shop.admin.stream("Count.") for _ in range(3)]
+    for stream in streams:
+        until(stream, "content")
+    assert shop.world.database.engine.pool.checkedout() == 0
+
+    refused = shop.admin.request("POST", "/ai/v1/chat", {"message": "Count.", "stream": True})
+    assert (refused.status_code, refused.headers["Retry-After"]) == (503, "5")
+    assert shop.admin.request("GET", "/records/order").status_code == 200
+    assert shop.admin.request("GET", "/ai/v1/sessions").json["total"] == 3
+
+    streams.pop().close()
+    assert shop.admin.chat("Count.")["response"] == "Room again."
+    silence.set()
+    assert [[each["type"] for each in stream][-2:] for stream in streams] == [["content", "done"]] * 2
+    assert shop.world.services.runner.capacity.running == 0
