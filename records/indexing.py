@@ -1,7 +1,7 @@
-"""Indexes that Steward builds by itself, in the background, for the fields that slow queries filter and sort by.
+"""Indexes that Steward builds by itself, in the background, for the fields that slow queries filter, sort and total by.
 
 They change no answer and refuse no write, so any of them may be dropped at any time. The database's own list of
-indexes is the only record of them: a name says which column it covers.
+indexes is the only record of them: a name says which columns it covers.
 """
 
 import logging
@@ -10,7 +10,9 @@ import time
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any, Literal
+from zlib import crc32
 
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
@@ -23,7 +25,7 @@ from records.dialects import is_sqlite, time_limit
 from records.errors import LimitError
 from records.storage import Cell, Storage
 
-SLOW_SECONDS = 0.05
+SLOW_SECONDS = 0.02
 LARGE_ROWS = 20_000
 MOST_A_TABLE = 12
 # Lets the request that was slow store its own results before a build makes writers wait.
@@ -44,10 +46,13 @@ class Need:
 
     storage: Storage
     field: str
-    use: Literal["filter", "asc", "desc"]
+    use: Literal["filter", "asc", "desc", "total"]
     # The table that was queried. Where it is large, even a small one that it refers to is worth an index, since
     # without one PostgreSQL keeps no statistics on folded text, and joins them badly.
     queried: Storage
+    # The fields before it in the index, which only SQLite is given. For a sort, one that the filter holds to one
+    # value. For a total, all the others that it reads, with its group's keys first.
+    after: tuple[str, ...] = ()
 
     def is_worthwhile(self, connection: sa.Connection) -> bool:
         return is_large(connection, self.storage) or is_large(connection, self.queried)
@@ -55,7 +60,7 @@ class Need:
     def index_name(self, connection: sa.Connection) -> str:
         # Ties stay in the order of creation either way, so one direction cannot be read backwards for the other.
         kind = "asc" if self.use == "filter" and not self._needs_radix_tree(connection) else self.use
-        return f"{_prefix(self.storage)}{self.storage.layout.columns[self.field]}_{kind}"
+        return f"{_prefix(self.storage)}{'_'.join(self._columns)}_{kind}"
 
     def is_met(self, connection: sa.Connection) -> bool:
         return self.index_name(connection) in built(connection, self.storage)
@@ -66,11 +71,18 @@ class Need:
         name, cell, columns = self.index_name(connection), copy.cell(self.field), copy.table.c
         if self._needs_radix_tree(connection):
             return sa.Index(name, cell.key, postgresql_using="spgist")
+        if self.use == "total":
+            # Stored columns, since SQLite reads the table as well where an index holds an expression.
+            fields = (copy.entity.fields[each] for each in (*self.after, self.field))
+            held = list(zip_longest(*([columns[each.name] for each in copy.columns_for(field)] for field in fields)))
+            keys = [column for column in chain(*held) if column is not None]
+            return sa.Index(name, columns.tenant_id, *keys, sqlite_where=self.invitation(copy.table))
         key = sort_key(connection, cell)
         key = key.desc() if self.use == "desc" else key.asc()
         if is_sqlite(connection):
             # Every index there ends with the id, and is read with its nulls last if that is asked for.
-            return sa.Index(name, columns.tenant_id, key, sqlite_where=self.invitation(copy.table))
+            before = (copy.cell(each).key for each in self.after)
+            return sa.Index(name, columns.tenant_id, *before, key, sqlite_where=self.invitation(copy.table))
         return sa.Index(name, columns.tenant_id, key.nulls_last(), columns.id)
 
     def invitation(self, source: FromClause) -> sa.ColumnElement[bool]:
@@ -79,8 +91,15 @@ class Need:
         That planner knows nothing of how values are spread. Left to choose, it would read whole tables through such
         an index, ten times slower than without it.
         """
-        number = int(self.storage.layout.columns[self.field].removeprefix("c"))
+        if self.after or self.use == "total":
+            number = 2**32 + crc32(" ".join(self._columns).encode(), self.use == "total")
+        else:
+            number = int(self._columns[0].removeprefix("c"))
         return source.c.id != sa.literal_column(f"-{2 * number + (self.use == 'desc')}")
+
+    @property
+    def _columns(self) -> list[str]:
+        return [self.storage.layout.columns[name] for name in (*self.after, self.field)]
 
     def _needs_radix_tree(self, connection: sa.Connection) -> bool:
         """A B-tree over whole texts would make PostgreSQL refuse a long one."""
@@ -104,18 +123,18 @@ def is_large(connection: sa.Connection, storage: Storage) -> bool:
 def built(connection: sa.Connection, storage: Storage) -> list[str]:
     """The names of the table's automatic indexes, oldest first."""
     if is_sqlite(connection):
-        listing = "SELECT name FROM sqlite_master WHERE type = 'index' AND tbl_name = :name ORDER BY rowid"
+        listing = "SELECT name FROM sqlite_master WHERE type = 'index' AND tbl_name = ? ORDER BY rowid"
     else:
         listing = (
             "SELECT relname FROM pg_index JOIN pg_class ON oid = indexrelid "
-            "WHERE indrelid = to_regclass(:name) ORDER BY oid"
+            "WHERE indrelid = to_regclass(%s) ORDER BY oid"
         )
-    names = connection.scalars(sa.text(listing), {"name": storage.layout.table})
+    names = connection.exec_driver_sql(listing, (storage.layout.table,)).scalars().all()
     return [name for name in names if name.startswith(_prefix(storage))]
 
 
 def needs_met(connection: sa.Connection, storage: Storage) -> list[Need]:
-    """One for each of the table's automatic indexes, oldest first."""
+    """One for each of the table's automatic indexes that either database can have, oldest first."""
     uses: tuple[Literal["filter", "asc", "desc"], ...] = ("filter", "asc", "desc")
     needs = (Need(storage, field, use, storage) for field in storage.entity.fields for use in uses)
     by_name = {need.index_name(connection): need for need in needs}
@@ -124,8 +143,8 @@ def needs_met(connection: sa.Connection, storage: Storage) -> list[Need]:
 
 def drop_built(connection: sa.Connection, storage: Storage, fields: Collection[str]) -> None:
     """Drops the automatic indexes of these fields. SQLite will not drop a column while it has one."""
-    prefixes = tuple(f"{_prefix(storage)}{storage.layout.columns[name]}_" for name in fields)
-    _drop(connection, [name for name in built(connection, storage) if name.startswith(prefixes)])
+    columns = {storage.layout.columns[name] for name in fields}
+    _drop(connection, [name for name in built(connection, storage) if columns.intersection(name.split("_"))])
 
 
 class Indexer:
@@ -135,16 +154,15 @@ class Indexer:
         self._database = database
         self._builder = ThreadPoolExecutor(1, "indexer")
         self._lock = threading.Lock()
-        self._asked: dict[tuple[str, str, str], float] = {}
+        self._asked: dict[str, float] = {}
 
     def ask(self, domain_id: int, revision: str, needs: Iterable[Need]) -> None:
         """Does not wait for the building. `revision` is that of the catalog which the needs came from."""
-        with self._database.read() as session:
-            connection = session.connection()
-            unmet = [need for need in needs if need.is_worthwhile(connection) and not need.is_met(connection)]
+        with self._database.snapshot() as connection:
+            wanted = {need.index_name(connection): need for need in needs if need.is_worthwhile(connection)}
+            unmet = {name: need for name, need in wanted.items() if not need.is_met(connection)}
         now = time.monotonic()
-        for need in unmet:
-            key = (need.storage.layout.table, need.storage.layout.columns[need.field], need.use)
+        for key, need in unmet.items():
             with self._lock:
                 if key in self._asked and now - self._asked[key] < RETRY_SECONDS:
                     continue

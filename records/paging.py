@@ -5,7 +5,7 @@ matches, which is quick where few do. PostgreSQL tells which from its statistics
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -13,11 +13,12 @@ import sqlalchemy as sa
 from sqlalchemy.sql import FromClause
 
 from records.dialects import is_sqlite, one_of
-from records.indexing import SORTED_CHARACTERS, Need, is_large, sort_key
+from records.indexing import SORTED_CHARACTERS, Need, built, is_large, sort_key
 from records.predicates import Predicate
 from records.query import Condition, Page, Query, Sort, conjuncts
 from records.rows import Guard, Rows, decode
 from records.schema import Path, Record, follow
+from records.storage import Storage
 
 _RANGES = ("eq", "in", "gt", "gte", "lt", "lte", "between")
 _TEXT_TESTS = ("contains", "starts_with", "ends_with")
@@ -71,6 +72,7 @@ class Pager:
         self._own = [test for test in self._tests if not test.path.steps]
         self._storage = guard.catalog.storage(self._rows.entity.name)
         self._row_filter = guard.shape.grants[self._rows.entity.name].row_filter
+        self._built: dict[Storage, list[str]] = {}
 
     def page(self) -> Page:
         query, items = self._query, self.items()
@@ -98,7 +100,35 @@ class Pager:
         filters = [self._need(test.condition.path) for test in self._tests if test.wants_index]
         filters = [*([self._reach_need] if self._reach_need else ()), *filters]
         sorts = self._query.sort[:1] if self._query.limit else ()
-        return [*filters[:_MOST_FILTERS_INDEXED], *(self._need(sort.path, sort) for sort in sorts)]
+        orders = [self._pair_need or self._need(sort.path, sort) for sort in sorts]
+        # Where one index gives both the matches and their order, it also counts them.
+        needs = orders if orders and self._pair_need else [*filters[:_MOST_FILTERS_INDEXED], *orders]
+        # After a timeout PostgreSQL answers nothing more in this transaction, so only what is known is left out.
+        return [need for need in needs if need.index_name(self._connection) not in self._built.get(need.storage, ())]
+
+    @cached_property
+    def _pair_need(self) -> Need | None:
+        """The index for the commonest kind of list: the rows with one value in a field, sorted by another."""
+        query = self._query
+        if not (is_sqlite(self._connection) and query.sort and self._own and self._row_filter is None):
+            return None
+        test, sort = self._own[0], query.sort[0]
+        field, sorted_by = test.path.field, self._path(sort.path)
+        is_one_value = test.condition.op == "eq" and test.needs_a_value and not (field.is_time or field.is_json)
+        if not is_one_value or len(list(conjuncts(query.filter))) > 1 or sorted_by.steps or sorted_by.field == field:
+            return None
+        return replace(self._need(sort.path, sort), after=(field.name,))
+
+    @cached_property
+    def _pair(self) -> list[Predicate]:
+        """The way into that index, once it is built."""
+        need = self._pair_need
+        return [need.invitation(self._table)] if need and self._is_met(need) else []
+
+    def _is_met(self, need: Need) -> bool:
+        if need.storage not in self._built:
+            self._built[need.storage] = built(self._connection, need.storage)
+        return need.index_name(self._connection) in self._built[need.storage]
 
     @cached_property
     def _reach_need(self) -> Need | None:
@@ -119,6 +149,8 @@ class Pager:
 
     def _in_order(self) -> list[Predicate] | None:
         """The way into one index that holds just the matches, in the page's order."""
+        if self._pair:
+            return self._pair
         if self._query.sort:
             sort = self._query.sort[0]
             if not self._path(sort.path).steps and self._is_only_about(sort.path):
@@ -130,7 +162,7 @@ class Pager:
     def _to_count(self) -> list[Predicate]:
         if not self._is_steered:
             return []
-        return self._alone() or [*self._narrowest[1], *self._from_targets()]
+        return self._pair or self._alone() or [*self._narrowest[1], *self._from_targets()]
 
     def _alone(self) -> list[Predicate] | None:
         """The way into an index that decides the whole filter."""
@@ -155,7 +187,7 @@ class Pager:
             reach = self._guard.within_reach(self._connection, self._rows.entity.name, self._table)
             if self._row_filter.path.steps or (need := self._reach_need) is None:
                 ways.append(([reach], []))
-            elif need.is_met(self._connection):
+            elif self._is_met(need):
                 ways.append(([reach, need.invitation(self._table)], [need.invitation(self._table)]))
         ways += [([in_tenant, *self._sql([test.condition])], []) for test in self._own if test.is_by_key]
         for path in dict.fromkeys(test.condition.path for test in self._own if test.wants_index):
@@ -221,7 +253,7 @@ class Pager:
     def _invitation(self, path: str, sort: Sort | None = None, source: FromClause | None = None) -> list[Predicate]:
         """Empty where there is no such index, or no need to ask for it."""
         need = self._need(path, sort)
-        if not (is_sqlite(self._connection) and need.is_met(self._connection)):
+        if not (is_sqlite(self._connection) and self._is_met(need)):
             return []
         return [need.invitation(self._source(path) if source is None else source)]
 

@@ -52,7 +52,9 @@ _WINDOW = re.compile(r"(last|next) [0-9]")
 
 def describe_query(view: View, query: Query) -> str:
     """Such as: orders where freight is over 500, sorted by freight (highest first)."""
-    compiled = view.sketch(query)
+    # The words name no column, and working out all of an entity's takes longer than the rest.
+    shows_all = not (query.select or query.source or query.is_grouped or query.computed)
+    compiled = view.sketch(replace(query, select=("uuid",)) if shows_all else query)
     rows, answer = compiled.rows, compiled.answer
     words = describe_query(view, query.source) if query.source else rows.entity.noun(2)
     if query.source and (query.filter or query.is_grouped):

@@ -1,5 +1,6 @@
 """The one place where a `Query` becomes SQL, and where the tenant and the row filter join it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -96,11 +97,22 @@ class Base:
     storage: Storage | None = None
 
 
-def stored_base(guard: Guard, connection: sa.Connection, entity: str, *, aliased: bool = False) -> Base:
-    """`aliased` for a query inside another, which may read the same table."""
+class Aliases:
+    """Hands out the aliases of one statement, each once."""
+
+    def __init__(self) -> None:
+        self._used: Counter[Storage] = Counter()
+
+    def another(self, storage: Storage) -> FromClause:
+        self._used[storage] += 1
+        return storage.alias(self._used[storage] - 1)
+
+
+def stored_base(guard: Guard, connection: sa.Connection, entity: str, aliases: Aliases | None = None) -> Base:
+    """`aliases` for a query inside another, which may read the same table."""
     visible = guard.entity(entity, "read")
     storage = guard.catalog.storage(visible.name)
-    table = storage.table.alias() if aliased else storage.table
+    table = aliases.another(storage) if aliases else storage.table
     reach = guard.within_reach(connection, visible.name, table)
     return Base(visible, table, reach, partial(storage.cell, source=table), ((table.c.id, False),), storage)
 
@@ -108,7 +120,11 @@ def stored_base(guard: Guard, connection: sa.Connection, entity: str, *, aliased
 class Rows:
     """One entity's rows as a principal sees them, joined to whatever the paths used so far lead to."""
 
-    def __init__(self, guard: Guard, connection: sa.Connection, entity: str | Base) -> None:
+    def __init__(
+        self, guard: Guard, connection: sa.Connection, entity: str | Base, aliases: Aliases | None = None
+    ) -> None:
+        """Without `aliases`, its joins are the only ones in their statement."""
+        self._aliases = aliases or Aliases()
         self.base = stored_base(guard, connection, entity) if isinstance(entity, str) else entity
         self.entity = self.base.entity
         self.table = self.base.table
@@ -116,6 +132,10 @@ class Rows:
         self._connection = connection
         self._joined: FromClause = self.table
         self._sources: dict[tuple[Reference, ...], FromClause] = {}
+
+    @property
+    def has_joins(self) -> bool:
+        return bool(self._sources)
 
     def distinct(self, path: str, filter_: Filter | None, limit: int) -> list[Any]:
         cell = self._comparable(path)
@@ -176,7 +196,7 @@ class Rows:
 
     def _values_at(self, path: str) -> sa.Select[Any]:
         found = self._path(path)
-        rows = Rows(self._guard, self._connection, found.entity.name)
+        rows = Rows(self._guard, self._connection, found.entity.name, self._aliases)
         return rows.select([rows.cell(found.field.name).stored]).distinct()
 
     def _source(self, steps: tuple[Reference, ...]) -> FromClause:
@@ -185,7 +205,7 @@ class Rows:
                 raise LimitError(f"A query may follow at most {MAX_JOINS} different references.")
             step = steps[-1]
             held, target = self.cell_at(steps[:-1], step.field), self._guard.catalog.storage(step.target)
-            alias = target.table.alias()
+            alias = self._aliases.another(target)
             # The guard is part of the join, so a record out of reach reads as empty and its referrer stays.
             reach = self._guard.within_reach(self._connection, step.target, alias)
             self._joined = self._joined.outerjoin(alias, sa.and_(target.cell(step.to, alias).key == held.key, reach))

@@ -27,6 +27,7 @@ from records.values import EXACT, coerce_one, local_time
 TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 # Parts the folded members of a list.
 SEPARATOR = "\x1f"
+_ALIASES_KEPT = 4
 _SERIALS = [f"{serial:02x}" for serial in range(256)]
 
 _TYPES: dict[str, TypeEngine[Any]] = {
@@ -70,7 +71,7 @@ class Storage:
         self.schema_id = schema_id
         self.entity = entity
         self.layout = layout
-        self._cells: dict[str, Cell] = {}
+        self._aliases: dict[int, FromClause] = {}
         self.table = sa.Table(
             layout.table,
             sa.MetaData(),
@@ -79,6 +80,15 @@ class Storage:
             sa.Column("version", sa.BigInteger, nullable=False),
             *(column for field in entity.fields.values() for column in self.columns_for(field)),
         )
+        self._cells: dict[FromClause, dict[str, Cell]] = {self.table: {}}
+
+    def alias(self, number: int) -> FromClause:
+        """For the table's nth use in one statement. The first few are kept, since making one copies every column."""
+        if number >= _ALIASES_KEPT:
+            return self.table.alias()
+        if number not in self._aliases:
+            self._cells.setdefault(self._aliases.setdefault(number, self.table.alias()), {})
+        return self._aliases[number]
 
     def columns_for(self, field: Field) -> list[sa.Column[Any]]:
         name = self.layout.columns[field.name]
@@ -87,9 +97,9 @@ class Storage:
 
     def cell(self, name: str, source: FromClause | None = None) -> Cell:
         """`source` is an alias of the table."""
-        if source is not None and source is not self.table:
-            return self._cell(name, source)
-        return self._cells.get(name) or self._cells.setdefault(name, self._cell(name, self.table))
+        source = self.table if source is None else source
+        cells = self._cells.get(source, {})
+        return cells.get(name) or cells.setdefault(name, self._cell(name, source))
 
     def _cell(self, name: str, source: FromClause) -> Cell:
         columns, field = source.c, self.entity.fields[name]

@@ -31,6 +31,16 @@ def missing(entity: Entity, uuid: object) -> NotFoundError:
     return NotFoundError(f"There is no {entity.noun()} with the uuid {quoted(uuid)}.")
 
 
+@contextmanager
+def _if_slow(then: Callable[[], None]) -> Iterator[None]:
+    began = time.monotonic()
+    try:
+        yield
+    finally:
+        if time.monotonic() - began >= indexing.SLOW_SECONDS:
+            then()
+
+
 class View:
     """The entities, rows and fields that one principal may see; nothing else exists in it.
 
@@ -64,8 +74,10 @@ class View:
         if query.top and self.is_plain(every := replace(query, top=None)):
             return self._top(every, query.top)
         if not self.is_plain(query):
-            with self._reading() as connection, number_limits():
-                return Statement(self._guard, connection, query).page()
+            with self._indexing() as needs, self._reading() as connection, number_limits():
+                statement = Statement(self._guard, connection, query)
+                with _if_slow(lambda: needs.extend(statement.needs)):
+                    return statement.page()
         with self._pager(query) as pager:
             return pager.page()
 
@@ -225,15 +237,17 @@ class View:
 
     @contextmanager
     def _pager(self, query: Query) -> Iterator[Pager]:
+        with self._indexing() as needs, self._reading() as connection:
+            pager = Pager(self._guard, connection, query)
+            with _if_slow(lambda: needs.extend(pager.needs())):
+                yield pager
+
+    @contextmanager
+    def _indexing(self) -> Iterator[list[indexing.Need]]:
+        """Asks for what is put in the list, once the block has given back its connection."""
         needs: list[indexing.Need] = []
         try:
-            with self._reading() as connection:
-                pager, began = Pager(self._guard, connection, query), time.monotonic()
-                try:
-                    yield pager
-                finally:
-                    if time.monotonic() - began >= indexing.SLOW_SECONDS:
-                        needs = pager.needs()
+            yield needs
         finally:
             # A query that ran out of time needs its index most of all.
             if needs and self._indexer:

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from records.analysis.aggregates import Aggregate, Part
 from records.analysis.arithmetic import Sql, mistyped
-from records.analysis.formulas import Name, Node
+from records.analysis.covering import covering
+from records.analysis.formulas import Call, Name, Node, is_aggregate
 from records.analysis.results import cell_columns, cells_in, common_table, labelled, sealed_table
 from records.analysis.scope import Scope
 from records.dialects import unindexed
@@ -42,14 +43,19 @@ def grouped(rows: Scope, condition: Predicate | None, keys: Mapping[str, Node], 
     storage = rows.base.storage
     can_wait = storage is not None and not any(each.is_distinct for each in wanted)
     roots = {name: root for name, node in keys.items() if can_wait and (root := _root(rows, node))}
-    cells = {name: _unindexed(rows, _key(rows, node)) for name, node in keys.items() if name not in roots}
+    cells = {name: _key(rows, node) for name, node in keys.items() if name not in roots}
+    cover = covering(rows, condition, list(cells.values()), list(roots.values()), parts) if can_wait else None
+    if cover is None:
+        cells = {name: _unindexed(rows, cell) for name, cell in cells.items()}
+    else:
+        condition = cover if condition is None else sa.and_(condition, cover)
     selecting = partial(rows.select, condition=condition)
     if storage is None or not roots:
         return _by_cells(selecting, cells, parts)
     by, carried = _split(cells)
     for root in roots.values():
         stored, *folded = (rows.table.c[each.name] for each in storage.columns_for(storage.entity.fields[root]))
-        by[stored.name] = unindexed(rows.work.connection, stored)
+        by[stored.name] = unindexed(rows.work.connection, stored) if cover is None else stored
         carried |= {each.name: each for each in folded}
     table, parts = _folded(selecting, by, carried, parts)
     # The groups have the table's own column names, so they can stand for its rows.
@@ -75,7 +81,11 @@ def _unindexed(rows: Scope, cell: Cell) -> Cell:
 
 
 def _root(rows: Scope, node: Node) -> str | None:
-    """The stored field that decides a key which takes a join or folding to work out."""
+    """The stored field that decides a key which takes a join, folding or a calendar to work out."""
+    if isinstance(node, Call) and len(node.arguments) == 1 and not is_aggregate(node):
+        day = rows.route_of(node.arguments[0])
+        is_own_day = day and day.field and day.field.type == "date" and not (day.steps or day.field.is_list)
+        return day.field.name if day and day.field and is_own_day else None
     found = rows.route_of(node) if isinstance(node, Name) else None
     if found is None or found.field is None or found.first_back is not None:
         return None

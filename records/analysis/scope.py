@@ -17,9 +17,10 @@ from records.analysis.functions import Functions, title
 from records.analysis.grain import Grain
 from records.analysis.routes import HIDDEN, Route, Step, route
 from records.errors import InvalidError, LimitError, listed
+from records.indexing import Need
 from records.predicates import Predicate
 from records.query import Condition, Either, Expression, Filter, Group, Query, Restricted
-from records.rows import Base, Guard, Rows, ordered, stored_base
+from records.rows import Aliases, Base, Guard, Rows, ordered, stored_base
 from records.schema import Field, Reference
 from records.storage import Cell, column_type
 
@@ -44,11 +45,14 @@ class Work:
     # Where only the names and types of the answer are wanted, and nothing may be run.
     is_dry: bool = False
     budget: Budget = field(default_factory=Budget)
+    aliases: Aliases = field(default_factory=Aliases)
+    # What to index, should the query be slow.
+    needs: list[Need] = field(default_factory=list)
     # What each query that was compared with came to, by its id and the column.
     answers: dict[tuple[int, str], object] = field(default_factory=dict)
 
     def scope(self, entity: str) -> "Scope":
-        return Scope(self, stored_base(self.guard, self.connection, entity, aliased=True))
+        return Scope(self, stored_base(self.guard, self.connection, entity, self.aliases))
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Scope(Rows):
     def __init__(
         self, work: Work, base: Base, links: Mapping[str, Step] | None = None, grain: Grain | None = None
     ) -> None:
-        super().__init__(work.guard, work.connection, base)
+        super().__init__(work.guard, work.connection, base, work.aliases)
         self.work = work
         self.links = links or {}
         self.grain = grain or Grain()

@@ -52,6 +52,7 @@ class Statement:
         ]
         compiled.answer.work.budget.weigh(compiled.select([sa.literal_column("1")]).order_by(None))
         self.outline = compiled.outline
+        self.needs = compiled.answer.work.needs
 
     def page(self) -> Page:
         query, top = self._query, self._compiled.top
@@ -96,7 +97,7 @@ def _compiled(work: Work, query: Query) -> Compiled:
     if earlier:
         base = earlier.as_base(is_tested=bool(query.filter or query.links))
     else:
-        base = stored_base(work.guard, work.connection, query.entity, aliased=True)
+        base = stored_base(work.guard, work.connection, query.entity, work.aliases)
     rows = Scope(
         work, base, {link.name: _step(work, base, link) for link in query.links}, earlier.grain if earlier else None
     )

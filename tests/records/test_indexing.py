@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from records import indexing, paging
 from records.query import Condition, Group, Query, Sort, all_of
+from records.query_json import read_any_query
 from tests.support.shop import DOCUMENT
 from tests.support.world import World
 
@@ -32,16 +33,16 @@ def built(person, entity):
     fields = {column: name for name, column in storage.layout.columns.items()}
     with person.world.database.read() as session:
         names = indexing.built(session.connection(), storage)
-    return [f"{fields[name.split('_')[-2]]} {name.split('_')[-1]}" for name in names]
+    return [" ".join(fields.get(part, part) for part in name.split("_")[3:]) for name in names]
 
 
 @contextmanager
 def plans(world):
-    """Gathers the plan of each statement that reads a page."""
+    """Gathers the plan of each statement that reads a page or groups."""
     found = []
 
     def explain(_connection, cursor, statement, parameters, *_):
-        if statement.startswith("SELECT records_"):
+        if statement.startswith(("SELECT records_", "WITH")):
             cursor.execute(("EXPLAIN QUERY PLAN " if world.database.is_sqlite else "EXPLAIN ") + statement, parameters)
             found.append(str(cursor.fetchall()))
 
@@ -141,6 +142,29 @@ def test_every_way_to_a_page_gives_the_same_rows(shop, monkeypatch):
     assert {"total asc", "total desc", "due asc"} <= set(built(shop.admin, "order"))
     monkeypatch.setattr(indexing, "SLOW_SECONDS", 1000)
     assert pages() == plain
+
+
+def test_one_index_serves_a_filter_with_a_sort_or_a_whole_total(shop):
+    if not shop.world.database.is_sqlite:
+        pytest.skip("Only SQLite is given such indexes.")
+    add_orders(shop, 300)
+    total = {"entity": "order", "metrics": {"sum": "sum(total)"}}
+    queries = {
+        "status total desc": Query("order", Condition("status", "eq", "OPEN"), sort=(Sort("total", True),), limit=5),
+        "status total total": read_any_query(total | {"group_by": ["status"]}),
+        "due status total total": read_any_query(total | {"group_by": ["month(due)"], "filters": {"status": "open"}}),
+    }
+    for name, query in queries.items():
+        before = ask(shop.admin, query)
+        assert built(shop.admin, "order")[-1] == name
+        with plans(shop.world) as found:
+            assert ask(shop.admin, query) == before
+        [plan] = found
+        assert ("COVERING INDEX" if query.is_grouped else "_desc (tenant_id=? AND <expr>=?)") in plan
+    order = DOCUMENT["schemas"][1]
+    kept = [each for each in order["attributes"] if each["name"] != "total"]
+    shop.world.apply({"schemas": [order | {"attributes": kept}]}, drop_values=True)
+    assert built(shop.admin, "order") == []
 
 
 def test_a_row_filter_gets_its_index_too(shop):
