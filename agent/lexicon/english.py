@@ -9,6 +9,9 @@ from typing import Any, Generic, TypeVar
 
 from agent.lexicon.tokens import stem, tokenize
 
+# The word classes of `wordy.toml` whose members are known in all their forms.
+VERBS = ("verb", "light_verb", "idle_verb")
+
 Meaning = TypeVar("Meaning")
 Words = tuple[str, ...]
 
@@ -44,7 +47,7 @@ class Wordy:
     kinds: Sequence[str]
     fronts: Sequence[str]
     whole_words: Sequence[str]
-    speakers: Sequence[str]
+    signs: Mapping[str, frozenset[str]]
     answers: Sequence[Sequence[str]]
     same: Mapping[str, Sequence[str]]
     like: Mapping[str, Sequence[str]]
@@ -73,6 +76,7 @@ class English:
     legal_forms: Sequence[str]
     remark_words: Sequence[str]
     loose_nouns: Sequence[str]
+    levels: Sequence[str]
     months: Sequence[str]
     weekdays: Sequence[str]
     irregular_participles: Sequence[str]
@@ -88,12 +92,13 @@ class English:
     def wordy(self) -> Wordy:
         tables = _read("wordy.toml")
         classes = _classes(tables)
-        verbs = {stem(word): name for name in ("verb", "light_verb") for word in classes.pop(name)[""]}
+        verbs = {stem(word): name for name in VERBS for word in classes.pop(name)[""]}
         phrases, vocabulary = _phrases(classes)
         same, like = (
             {word: [other for (other,) in others] for (word,), others in _others(tables.pop(name)).items()}
             for name in ("short_forms", "like")
         )
+        tables["signs"] = {name: frozenset(words) for name, words in tables["signs"].items()}
         tables["small"] = frozenset(tables["small"])
         return Wordy(phrases, frozenset(vocabulary), same=same, like=like, verbs=verbs, **tables)
 

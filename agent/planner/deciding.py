@@ -10,7 +10,7 @@ from agent.lexicon.names import entities_named
 from agent.messages import Choice, ToolCall
 from agent.planner.calls import question
 from agent.planner.earlier import Earlier, has_pronoun, is_change
-from agent.planner.ranker import ranker
+from agent.planner.ranker import OFFER, is_enough, ranker
 from agent.planner.readings import Search
 from agent.planner.replies import Outcome, Reply
 from agent.planner.revisions import rows_of
@@ -40,9 +40,9 @@ def by_ranker(search: Search) -> Outcome | None:
         search.is_settled and agree(gist(likely[0].first), gist(parsed[0].meaning))
     ):
         return None
-    if chance >= model.answer and (choice := next(_choices(view, likely[:1]), None)):
+    if is_enough(chance, len(sentence.tokens)) and (choice := next(_choices(view, likely[:1]), None)):
         return choice.call
-    if chance < model.offer and not search.is_settled:
+    if chance < OFFER and not search.is_settled:
         return None
     if len(search.contenders) > 1 and likely[0].first in (each.meaning for each in search.contenders):
         return None
@@ -60,7 +60,8 @@ def going_on(sentence: Sentence, earlier: Earlier) -> ToolCall | None:
     if not set(entities_named(sentence.mentions)) <= {rows.entity}:
         return None
     likely = weighed(continuations(sentence, rows, model), model, partial(gist_in, view))
-    if not likely or model.chance(signs(len(sentence.tokens), likely, model)) < model.answer:
+    length = len(sentence.tokens)
+    if not (likely and is_enough(model.chance(signs(length, likely, model)), length)):
         return None
     return next((choice.call for choice in _choices(view, likely[:1])), None)
 

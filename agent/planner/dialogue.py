@@ -170,14 +170,14 @@ def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
 
 
 def _as_meant(sentence: Sentence, hand: AtHand) -> Reply | None:
-    """Only a question is answered as it was probably meant. For a change, the word is suggested."""
-    notes = []
-    for mend in (without_preamble, corrected) if len(sentence.tokens) <= MOST_TOKENS else ():
+    """Only a question is answered as it was probably meant, and only offered where words of it are passed over."""
+    view = sentence.view
+    for mend in (corrected, without_preamble) if len(sentence.tokens) <= MOST_TOKENS else ():
         if found := mend(sentence):
-            sentence, outcome = found[0], _planned(found[0], hand)
-            notes.append(found[1])
-            if isinstance(outcome, ToolCall) and outcome.name != UNDO and not write_tool(sentence.view, outcome):
-                return prefaced(" ".join(notes), outcome)
+            sentence, call = found[0], _planned(found[0], hand)
+            if isinstance(call, ToolCall) and call.name != UNDO and not write_tool(view, call):
+                offer = Reply("Did you mean only this?", (Choice(sentence.text, call),))
+                return prefaced(found[1], call if mend is corrected else offer)
     return None
 
 

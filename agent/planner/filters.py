@@ -89,7 +89,11 @@ def contradict(filters: Sequence[Filter]) -> bool:
     conditions = [each for each in dict.fromkeys(filters) if isinstance(each, Condition)]
     listed = [each.path for each in conditions if members(each)]
     present = [each.path for each in conditions if each.op == "exists"]
-    return len(set(listed)) < len(listed) or len(set(present)) < len(present)
+    # Nor does anyone mean "tea but not coffee" of one row.
+    is_needless = {each.path for each in conditions if each.op == "eq" and members(each)} & {
+        each.path for each in conditions if each.op == "ne" and isinstance(each.value, str)
+    }
+    return len(set(listed)) < len(listed) or len(set(present)) < len(present) or bool(is_needless)
 
 
 def rerouted(filter_: Filter, route: str) -> Filter:

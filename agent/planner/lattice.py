@@ -151,7 +151,8 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
     fit = (f"fit_{sense.fit}", *("long_name",) * (end - start - 1 if sense.fit == "exact" else 0))
     if sense.field is None:
         if sense.entity == scope.entity.name:
-            fit = ("noun_part",) if sense.fit == "part" else fit
+            if sense.fit == "part":
+                fit = ("noun_part", *["field_for_noun"] * _is_other_noun(sentence, mention))
             yield Edge(start, end, "ENTITY", Selection(singular=last.key == last.word), fit)
         return
     for route in scope.routes.get(sense.entity, ()):
@@ -191,7 +192,7 @@ def _mention_spans(sentence: Sentence, scope: Scope, mention: Mention) -> Iterat
 
 
 def _is_other_noun(sentence: Sentence, mention: Mention) -> bool:
-    """ "Customers" may be the values of `customer_name`, but are likelier the records of that name."""
+    """ "Customers" may be the values of `customer_name`, or notes on customers, but are likelier the customers."""
     same = (each.sense for each in sentence.mentions if (each.start, each.end) == (mention.start, mention.end))
     return any(each.field is None and each.entity != mention.sense.entity for each in same)
 

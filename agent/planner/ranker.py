@@ -8,17 +8,20 @@ from functools import cache
 from itertools import repeat
 from pathlib import Path
 
+# The chances from which a reading is offered, and acted on. Those of a long question prove too hopeful.
+OFFER = 0.35
+ANSWER, ANSWER_IF_LONG = 0.8, 0.91
+LONG = 10
+
 WEIGHTS = Path(__file__).with_name("ranker.json")
 
 
 @dataclass(frozen=True)
 class Ranker:
-    """The best reading is acted on if its chance of being right is at least `answer`, and offered from `offer`."""
+    """`weights` rank the readings, and `trust` gives the best one's chance of being right."""
 
     weights: Mapping[str, float]
     trust: Mapping[str, float] = field(default_factory=dict)
-    answer: float = 1
-    offer: float = 1
 
     def score(self, features: Iterable[str]) -> float:
         return sum(map(self.weights.get, features, repeat(0.0)))
@@ -31,6 +34,11 @@ class Ranker:
 
     def chance(self, signs: Iterable[str]) -> float:
         return (1 + math.tanh(sum(map(self.trust.get, signs, repeat(0.0))) / 2)) / 2
+
+
+def is_enough(chance: float, length: int) -> bool:
+    """To act on a reading of so many words without asking."""
+    return chance >= (ANSWER_IF_LONG if length >= LONG else ANSWER)
 
 
 @cache

@@ -60,6 +60,7 @@ class Sentence:
         # "What about Dallas" searches no text for Dallas.
         openers = {span.end for span in spans if span.category == "what_about"}
         spans = [span for span in spans if not (span.category == "about" and span.end in openers)]
+        spans = [span for span in spans if not self._is_needed(span, spans)]
         # "The total for each maker" may be of all makers together, or of each.
         spans = [
             s._replace(features=("each_as_all",)) if s.category == "all" and self.tokens[s.start].word != "all" else s
@@ -69,6 +70,22 @@ class Sentence:
             is_soon = span.category == "DATE" and span.value.soon
             spans.append(span._replace(value=replace(span.value, soon_for=self._dates_ahead)) if is_soon else span)
         return [*_apart_from(spans, self.pointers), *(Edge(p.start, p.noun, "pointer") for p in self.pointers)]
+
+    def _is_needed(self, span: Edge, spans: Sequence[Edge]) -> bool:
+        """Whether a word does another job where it stands, as in "bought only tea" and "paid late"."""
+        word, before = self.tokens[span.start].word, self.tokens[span.start - 1].word if span.start else ""
+        if span.category == "overdue":
+            return word == "late" and english().is_participle(before)
+        if span.category == "containing" or span.value == "contains":
+            # "Include Hull" asks for more records, not for names that include it.
+            return not span.start and any(each.category == "widen" and not each.start for each in spans)
+        if span.category != "filler" or word not in ("only", "just") or not span.start or span.end == len(self.tokens):
+            return False
+        if self.tokens[span.end].kind == "number" or self.tokens[span.end].word in english().numbers:
+            return False
+        relating = (each for each in spans if each.category in ("with", "containing", "bought", "sold", "placed"))
+        is_verb = any(english().is_participle(token.word) for token in self.tokens[1 : span.start])
+        return is_verb or any(each.end <= span.start for each in relating)
 
     @cached_property
     def _dates_ahead(self) -> frozenset[str]:

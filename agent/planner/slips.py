@@ -20,7 +20,7 @@ def corrected(sentence: Sentence) -> tuple[Sentence, str] | None:
     leaves = Leaves(sentence)
     stored = {at for each in leaves.values for at in range(each.start, each.end)}
     unknown = [sentence.tokens[at] for at in sorted(leaves.unknown - stored) if sentence.tokens[at].kind == "word"]
-    unknown = [token for token in unknown if token.word not in english().vocabulary]
+    unknown = [token for token in unknown if token.word not in english().vocabulary and not _is_english(token.word)]
     if not 0 < len(unknown) <= MOST_SLIPS or sentence.pointers:
         return None
     names = lexicon(sentence.view.shape)
@@ -44,7 +44,7 @@ def without_preamble(sentence: Sentence) -> tuple[Sentence, str] | None:
         {at for each in sentence.mentions if each.sense.fit == "exact" for at in range(each.start, each.end)},
     )
     if sentence.pointers or not any(
-        at < len(tokens) and tokens[at].word in english().wordy.speakers for at in sentence.beginnings
+        at < len(tokens) and tokens[at].word in english().wordy.signs["speaker"] for at in sentence.beginnings
     ):
         return None
     openers = (
@@ -60,14 +60,27 @@ def without_preamble(sentence: Sentence) -> tuple[Sentence, str] | None:
             each.text[0].isupper()
             and at
             and tokens[at - 1].kind == "word"
-            and each.word not in english().wordy.speakers
+            and each.word not in english().wordy.signs["speaker"]
         )
         for at, each in enumerate(tokens[:start])
     ):
         return None
     return Sentence(
         sentence.text[tokens[start].start :], sentence.view
-    ), f"I passed over {quoted(sentence.words(0, start).rstrip(' ,.-:'))}."
+    ), f"I don't follow {quoted(sentence.words(0, start).rstrip(' ,.-:'))}."
+
+
+def _is_english(word: str) -> bool:
+    """Such a word is no slip, however like another it is: county and country, Iceland and Ireland."""
+    return f"\n{word}\n" in _dictionary()
+
+
+@cache
+def _dictionary() -> str:
+    """As one text it takes a twentieth of the memory. Most messages never need it."""
+    from spellchecker import SpellChecker
+
+    return "\n".join(("", *SpellChecker(), ""))
 
 
 @cache
@@ -79,7 +92,7 @@ def _general() -> set[str]:
 
 
 def _slip_for(word: str, known: Collection[str]) -> str | None:
-    """A short word with one letter changed, or any with another first or last letter, is too often a word itself."""
+    """Letters that are turned or doubled; or one that is wrong inside a longer word. A name may differ by less."""
     if word in known:
         return None
     close = [each for each in known if len(word) > 4 and each[0] == word[0] and _undoubled(each) == _undoubled(word)]

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 
+from agent.lexicon.english import english
 from agent.planner.assembly.assembling import assembled
+from agent.planner.assembly.names import FUZZY
 from agent.planner.calls import runnable
 from agent.planner.chart import Features
 from agent.planner.ranker import Ranker
@@ -37,13 +39,7 @@ _GUESSES = frozenset(
         "unmarked_partial",
     }
 )
-_LOOSE = ("link:like", "link:shortened", "link:begun", "link:half", "link:stem", "verb that", "scale:a guess", "text:")
-# Words that tell what kind of answer is wanted, wherever they stand.
-_CUES = frozenset({
-    "each", "every", "per", "all", "across", "many", "much", "number", "count", "total", "average", "most", "least",
-    "different", "distinct", "and", "which", "who", "list", "show", "their", "by", "than", "corresponding", "amount",
-    "maximum", "top", "altogether",
-})  # fmt: skip
+_STRAINED = (*FUZZY, "verb that", "scale:a guess", "text:")
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,8 @@ class Weighed:
 def candidates(sentence: Sentence, parsed: Sequence[Reading], ranker: Ranker) -> list[Candidate]:
     """Those that the grammar `parsed`, and those that were assembled. Each says whether the other kind agrees."""
     queries = [each for each in parsed[:MOST_CHOICES] if isinstance(each.meaning, Query)]
+    # "The total for each maker" is not one figure.
+    queries = [e for e in queries if not ("each_as_all" in e.features and e.meaning.metrics and not e.meaning.group_by)]
     best: dict[Query, Features] = {}
     for query, features in sorted(assembled(sentence, ranker), key=lambda each: -ranker.score(each[1])):
         best.setdefault(query, features)
@@ -97,7 +95,7 @@ def continuations(sentence: Sentence, rows: Query, ranker: Ranker) -> list[Candi
 
 
 def _cued(sentence: Sentence, found: Sequence[Candidate]) -> list[Candidate]:
-    cues = sorted({token.word for token in sentence.tokens} & _CUES)
+    cues = sorted({token.word for token in sentence.tokens} & english().wordy.signs["cue"])
     return [
         (query, (*features, *(f"{cue} ~ {trait}" for trait in _traits(query) for cue in cues)))
         for query, features in found
@@ -207,7 +205,7 @@ def signs(length: int, best: Sequence[Weighed], ranker: Ranker) -> Features:
     """What tells whether the likeliest reading of so many words is right. Its strain is all that speaks against it."""
     first = best[0]
     against = sorted(weight for name in first.features if (weight := ranker.weights.get(name, 0)) < 0)
-    loose = sum(name.startswith(_LOOSE) or ":no " in name or " over " in name for name in first.features)
+    loose = sum(name.startswith(_STRAINED) or ":no " in name or " over " in name for name in first.features)
     measures = {
         "share": (first.share, (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)),
         "words": (length, (6, 12, 18, 24)),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from agent.planner.meanings import spelled
 from agent.planner.samples import Samples
@@ -21,20 +22,24 @@ _WRAPPED = re.compile(r"day\(`?([^()`]+)`?\)")
 def as_days(view: View, query: Query) -> Query:
     """Refuses a field whose text does not begin with its day, and so has no order in time."""
 
+    samples = cache(lambda: Samples(view.state(), view))
+
+    def is_checked(entity: Entity, path: str) -> bool:
+        """Whether the path leads to a date that is kept as text."""
+        if found := _holder(view, entity, path):
+            _check(samples(), *found)
+        return found is not None
+
     def wrapped(entity: Entity, test: Condition) -> Condition:
         values = test.value if isinstance(test.value, tuple) else (test.value,)
         are_days = all(isinstance(each, str) and period(each, view.now.date()) for each in values)
-        if (
-            are_days
-            and test.op not in ("contains", "starts_with", "ends_with")
-            and _is_checked(view, entity, test.path)
-        ):
+        if are_days and test.op not in ("contains", "starts_with", "ends_with") and is_checked(entity, test.path):
             return replace(test, path=f"day({spelled(test.path)})")
         return test
 
     if query.top and not (query.is_summary or query.links):
         for each in query.sort:
-            _is_checked(view, view.entity(query.entity), each.path)
+            is_checked(view.entity(query.entity), each.path)
     return _mapped(view, query, wrapped)
 
 
@@ -60,18 +65,13 @@ def _holder(view: View, entity: Entity, path: str) -> tuple[Entity, str] | None:
     return (found.entity, found.field.name) if found.field and found.field.is_dated and found.field.is_text else None
 
 
-def _is_checked(view: View, entity: Entity, path: str) -> bool:
-    """Whether the path leads to a date that is kept as text."""
-    if not (found := _holder(view, entity, path)):
-        return False
-    holder, name = found
-    held = Samples(view.state(), view).of(holder).values.get(name, ()) if "read" in holder.operations else ()
+def _check(samples: Samples, holder: Entity, name: str) -> None:
+    held = samples.of(holder).values.get(name, ()) if "read" in holder.operations else ()
     if odd := next((each for each in held if not _DAY.match(each)), None):
         label = in_sentence(holder.fields[name].label)
         raise InvalidError(
             f"The {label} of {holder.noun(2)} is kept as text, such as {quoted(odd)}, which I cannot take as a date."
         )
-    return True
 
 
 def _mapped(view: View, query: Query, change: Callable[[Entity, Condition], Condition]) -> Query:

@@ -15,8 +15,8 @@ from agent.planner.weighing import Candidate, Gist, Weighed, essence, signs, sta
 from records.query import Query
 
 FOLDS = 4
-EPOCHS = 8
-RATE = 0.25
+EPOCHS = 12
+RATE = 0.08
 # In how many databases a feature must occur to be learned.
 LEAST_DATABASES = 3
 # How strongly a weight is drawn back to its prior.

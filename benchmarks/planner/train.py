@@ -20,7 +20,7 @@ import click
 from agent.planner.calls import runnable
 from agent.planner.chart import TooInvolvedError
 from agent.planner.planning import read
-from agent.planner.ranker import WEIGHTS, Ranker
+from agent.planner.ranker import WEIGHTS, Ranker, is_enough
 from agent.planner.readings import Search
 from agent.planner.weighing import Gist, candidates, gist_of
 from app import Settings, create_app
@@ -35,8 +35,6 @@ from steward.evaluation.cases import Case, read_cases
 from steward.evaluation.loading import asker, load_database
 from steward.evaluation.marking import is_right
 
-ANSWER = 0.85
-OFFER = 0.35
 # Spider has ten times the questions, and few of them are as people type.
 EVERYDAY_WEIGHT = 2.0
 
@@ -102,10 +100,10 @@ def main(files: tuple[Path, ...], rounds: int) -> None:
     marks = Counter(
         each.example.settled in each.example.right if each.is_settled else each.is_right
         for each, chance in zip(outcomes, fitting.chances(outcomes), strict=True)
-        if each.is_settled or chance >= ANSWER
+        if each.is_settled or is_enough(chance, each.example.length)
     )
     click.echo(f"Across folds: {marks[True] / total:.1%} right, {marks[False] / total:.1%} wrong")
-    trained = Ranker(ranker.weights, fitting.trust(outcomes), ANSWER, OFFER)
+    trained = Ranker(ranker.weights, fitting.trust(outcomes))
     WEIGHTS.write_text(json.dumps(asdict(trained), indent=0, ensure_ascii=False) + "\n", encoding="utf-8")
 
 

@@ -14,7 +14,7 @@ def test_an_administrator_teaches_a_word_and_picks_an_offered_reading(shop, visi
     tab.press("Save")
     expect(tab.log).to_contain_text("3 tickets")
 
-    tab.ask("list the cstomers with no email")
+    tab.ask("list the kustomers with no email")
     expect(tab.button("customers")).to_be_visible()
     tab.log.get_by_role("group", name="Choices").get_by_role("button").click()
     expect(tab.log).to_contain_text("Zürich Tools")

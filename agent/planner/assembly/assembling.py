@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
+from agent.lexicon import roles, sales
+from agent.lexicon.english import VERBS
 from agent.planner.assembly import orders, phrases, predicates, versus
 from agent.planner.assembly.forms import queries
 from agent.planner.assembly.joins import graph_of
 from agent.planner.assembly.parts import Built
 from agent.planner.assembly.sequences import sequences
-from agent.planner.assembly.small_words import VERBS
 from agent.planner.assembly.spans import Leaves
 from agent.planner.assembly.values import typed_spans
 from agent.planner.chart import Chart, Edge, Grammar
 from agent.planner.grammar import comparisons
 from agent.planner.ranker import Ranker
 from agent.planner.sentence import Sentence
+from records.query import Query, conditions_in
 from records.schema import Entity
 
 # The wider is for where nothing in the narrower makes a query.
@@ -51,6 +53,16 @@ def assembled(sentence: Sentence, ranker: Ranker, subject: Entity | None = None)
             for placed, features in sequences(pieces, small, graph, ranker, beam, subject)
             for query, own in queries(graph, placed)
         ]
+        if sentence.who and not (sentence.nouns or subject):
+            found = [each for each in found if _is_of_people(sentence, each[0])]
         if found:
             yield from found
             return
+
+
+def _is_of_people(sentence: Sentence, query: Query) -> bool:
+    """Whether it can be what "who" asks for. One record that is named shows who it is of."""
+    entity = sentence.view.entity(query.entity)
+    names = {each.name for each in roles.identifying_fields(entity)}
+    is_named = any(each.path in names and each.op == "eq" for each in conditions_in(query.filter))
+    return bool(query.select or query.is_summary or is_named or sales.is_a(entity, "person"))

@@ -51,7 +51,7 @@ def _variants(placed: Sequence[Placed]) -> Iterator[tuple[Sequence[Placed], Feat
         column = cast(Column, extreme.by)
         has_figures = any(isinstance(each, Figures) for each in pieces)
         is_first = next(each.entity for each in pieces if each.entity) is column.entity
-        if not (extreme.top or any(isinstance(each, Limit) for each in pieces)) and (
+        if not (extreme.top or any(isinstance(each, Limit | Per) for each in pieces)) and (
             is_denied or has_figures or not is_first
         ):
             test = Versus(column, "eq", Figure("max" if extreme.high else "min", column.entity, column))

@@ -17,8 +17,6 @@ LONGEST_NAME = 7
 
 # How a typed word is akin to a word of a name, from the closest.
 _KINSHIPS = ("same", "joined", "written_out", "stem", "like", "shortened", "begun", "half")
-# These stand between two names, unless a name has them itself.
-_BETWEEN_NAMES = ("and", "or", "with", "has", "have", "which")
 Kin = dict[str, str]
 
 
@@ -108,6 +106,9 @@ def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: i
         rest = [word for word in name.words if word in words and word not in matched]
         if rest:
             word = min(rest, key=lambda each: _KINSHIPS.index(words[each]))
+            # A value is said in its own words, or in another form of them.
+            if name.value is not None and words[word] not in _KINSHIPS[:3] and stem(word) != stem(token.word):
+                return
             features += [f"link:{words[word]}", *["link:further_word"] * bool(matched)]
             matched.append(word)
         elif (
@@ -122,7 +123,7 @@ def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: i
             continue
         elif any(words.get(word) in _KINSHIPS[:5] for word in name.around) and "link:around" not in features[-9:-3]:
             features.append("link:around")
-        elif token.word in small and at > start and token.word not in _BETWEEN_NAMES:
+        elif token.word in small and at > start and token.word not in english().wordy.signs["between_names"]:
             features.append(f"link:across {token.word}")
             continue
         elif not has_extra and name.value is None and _describes(token.key, name):

@@ -10,7 +10,7 @@ from agent.planner.chart import Edge
 from agent.planner.sentence import Sentence
 from records.query import Condition
 
-_FUZZY = ("link:shortened", "link:begun", "link:half", "link:like", "link:stem")
+FUZZY = ("link:shortened", "link:begun", "link:half", "link:like", "link:stem")
 
 
 def name_spans(sentence: Sentence) -> list[Edge]:
@@ -23,7 +23,7 @@ def name_spans(sentence: Sentence) -> list[Edge]:
 
 def is_plain(span: Edge) -> bool:
     """Whether a name was said in its own words."""
-    return not any(each.startswith(_FUZZY) or ":no head" in each or ":only" in each for each in span.features)
+    return not any(each.startswith(FUZZY) or ":no head" in each or ":only" in each for each in span.features)
 
 
 def is_whole(span: Edge) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import cast
 
+from agent.lexicon import roles
 from agent.planner.assembly.conditions import metric_of
 from agent.planner.assembly.phrases import applied, count_of, holding
 from agent.planner.assembly.pieces import (
@@ -259,6 +260,8 @@ def _order_alone(leaves: Leaves, order: Order) -> Scored:
 def _order_by(leaves: Leaves, order: Order, key: Column | Figures) -> Order | None:
     if isinstance(key, Figures):
         return replace(order, by=key.each[0]) if len(key.each) == 1 and not order.is_alphabetical else None
+    if roles.has_role(key.field, "contact") and not (order.is_alphabetical or order.descending is not None):
+        return None
     is_fit = key.field.is_text or not (order.is_alphabetical or key.is_implied)
     return replace(order, by=key) if is_fit else None
 

@@ -208,7 +208,9 @@ def _spent(leaves: Leaves) -> list[Scored]:
 @rules.rule("PIECE", "each distinct? THING|COLUMN", "each")
 @rules.rule("PIECE", "at distinct THING|COLUMN", "for different")
 @rules.rule("PIECE", "PERIODIC_KEY", "each")
-def _per(leaves: Leaves, key: Thing | Column) -> Scored:
+def _per(leaves: Leaves, key: Thing | Column) -> Scored | None:
+    if isinstance(key, Column) and roles.has_role(key.field, "contact"):
+        return None
     return scored(Per(key), f"per {holding(key) if isinstance(key, Column) else 'noun'}")
 
 

@@ -9,7 +9,7 @@ from agent.planner.assembly.pieces import Column, Test, Thing
 from agent.planner.assembly.scales import AGE, on_scale
 from agent.planner.assembly.spans import Leaves
 from agent.planner.chart import Features, Grammar, Scored, scored
-from agent.planner.filters import any_of, happened, negated, truth
+from agent.planner.filters import any_of, happened, members, negated, routed, truth
 from agent.planner.grammar import idioms
 from agent.planner.grammar.comparisons import bound, operands
 from agent.planner.grammar.predicates import has, keyed, lacks
@@ -85,6 +85,17 @@ def _unequal(leaves: Leaves, test: Filter) -> Filter:
     return negated(test)
 
 
+def _may_hold(leaves: Leaves, column: Column, test: Filter) -> bool:
+    """A year is no key, "both 1 and 2" is no list, and text is a number only if some record has it so."""
+    numbers = [each for each in operands(test) if isinstance(each, Number)]
+    if (column.is_implied and any(each.is_year for each in numbers)) or (
+        len(members(test)) > 1 and "both" in leaves.words
+    ):
+        return False
+    held = leaves.sentence.samples.of(column.entity).values.get(column.names[0]) if column.field.is_text else None
+    return held is None or all(each.written in held for each in numbers)
+
+
 @rules.rule("PIECE", "COLUMN link? equals? TRUTH", "column, test")
 def _answered(leaves: Leaves, column: Column, answer: str) -> Test | None:
     yes = leaves.yes_of(column)
@@ -94,6 +105,8 @@ def _answered(leaves: Leaves, column: Column, answer: str) -> Test | None:
 @rules.rule("PIECE", "COLUMN link? TEST", "column, test")
 def _tested(leaves: Leaves, column: Column, test: Filter) -> list[Scored]:
     kind = type(next(iter(operands(test)))).__name__.lower()
+    if kind == "number" and not _may_hold(leaves, column, test):
+        return []
     return passing(
         column, test, f"test of a {kind}", *["a text is a number"] * (kind == "number" and column.field.is_text)
     )
@@ -123,7 +136,7 @@ def _text_in(leaves: Leaves, *given: Any) -> list[Scored]:
 
 @rules.rule("PIECE", "AMOUNT|NUMBERS of|as? their? COLUMN", "amount, column")
 def _amount_of(leaves: Leaves, test: Filter, column: Column) -> list[Scored]:
-    if column.is_implied:
+    if column.is_implied or not _may_hold(leaves, column, test):
         return []
     return (
         passing(column, test, *["exactly so many"] * (isinstance(test, Condition) and test.op == "eq"))
@@ -153,8 +166,8 @@ def _between(leaves: Leaves, column: Column, low: Number, high: Number) -> list[
     return passing(column, Condition("", "between", (low, high))) if low.value < high.value else []
 
 
-@rules.rule("PIECE", "COLUMN link? SEQUENCE|AGE NUMBER", "column, sequence, number")
-@rules.rule("PIECE", "COLUMN link? COMPARATIVE NUMBER", "column, sequence, number")
+@rules.rule("PIECE", "COLUMN link? SEQUENCE NUMBER", "column, sequence, number")
+@rules.rule("PIECE", "COLUMN link? COMPARATIVE|AGE NUMBER", "column, comparative, number")
 def _after_number(leaves: Leaves, column: Column, meaning: str, number: Number) -> list[Scored]:
     return _around(leaves, meaning.split()[-1], column, number) if column.field.is_number else []
 
@@ -164,18 +177,17 @@ def _value(leaves: Leaves, value: Test) -> Test:
     return value
 
 
-def _holds(column: Column, value: Test) -> str | None:
-    """How the column is the value's: itself, or as the reference to the value's record."""
-    paths = {each.path for each in conditions_in(value.filter)}
-    if column.entity is value.entity and not paths.isdisjoint(column.names):
-        return "its column"
-    return "its reference" if column.reference and column.reference.target == value.entity.name else None
-
-
 @rules.rule("PIECE", "COLUMN link|called? either|at? VALUE", "column, value")
 def _column_value(leaves: Leaves, column: Column, value: Test) -> Scored | None:
-    how = _holds(column, value)
-    return scored(value, f"value with {how}") if how else None
+    """The column is the value's own, or the reference to the value's record."""
+    paths, reference = {each.path for each in conditions_in(value.filter)}, column.reference
+    if column.entity is value.entity and not paths.isdisjoint(column.names):
+        return scored(value, "value with its column")
+    if not (reference and reference.target == value.entity.name and isinstance(value.filter, Condition | Group)):
+        return None
+    is_key = isinstance(value.filter, Condition) and paths == {reference.to}
+    held = replace(value.filter, path=reference.field) if isinstance(value.filter, Condition) and is_key else None
+    return scored(Test(column.entity, held or routed(value.filter, f"{reference.name}.")), "value with its reference")
 
 
 @rules.rule("PIECE", "VALUE as? their? COLUMN", "value, column")

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from agent.lexicon import roles
+from agent.lexicon.english import VERBS, english
 from agent.planner.assembly.joins import Graph
 from agent.planner.assembly.pieces import (
     Column,
@@ -19,7 +20,6 @@ from agent.planner.assembly.pieces import (
     Thing,
     Threshold,
 )
-from agent.planner.assembly.small_words import VERBS
 from agent.planner.chart import Edge, Features
 from agent.planner.ranker import Ranker
 from records.query import Filter, conditions_in
@@ -29,8 +29,7 @@ MOST_EDGES = 14
 
 _OPENS_CLAUSE = frozenset({"who", "that", "which", "whose", "where", "with", "have", "has", "having", *VERBS})
 _ENDS_CLAUSE = frozenset({".", "?", ",", ";", "their", "its", "along", "also", "show", "list", "what", "corresponding"})
-_SUBJECTS = frozenset({"they", "he", "she", "it", "we", "i"})
-_STOPS = frozenset({".", "?", ",", ";", "and"})
+_AFTER_CLAUSE = ("end", "direction", "order", "per", "per noun", "each", "or")
 _TESTS = ("test", "period", "tally", "threshold", "versus", "thing")
 
 
@@ -101,7 +100,7 @@ def sequences(
             piece, kind = same.setdefault(edge.value, edge.value), kind_of(edge.value)
             entity, steps = piece.entity, dict[tuple[object, ...], tuple[float, Features] | None]()
             for state in states:
-                if (context := state[3:]) not in steps:
+                if (context := (*state[3:], state.placed[-1].lead if state.placed[1:] else None)) not in steps:
                     step = _step(graph, state, kind, entity)
                     steps[context] = (own + score(step), edge.features + step) if step else None
                 if (found := steps[context]) is not None and not _repeats(state, piece):
@@ -122,7 +121,7 @@ def sequences(
                         )
                     )
     for state in _best(reached[length], beam):
-        if state.entities and not _drops_verb(state, "end"):
+        if state.entities and not _drops_verb(state, "end", None):
             yield state.placed, (*state.features, f"{state.kind} > end")
 
 
@@ -159,7 +158,9 @@ def _step(graph: Graph, state: _State, kind: str, entity: Entity | None) -> Feat
     if (state.kind == "or" and kind not in _TESTS) or (kind == "or" and state.kind not in _TESTS):
         return None
     # In "highest priority", the superlative is of that column or of none.
-    if _drops_verb(state, kind) or (state.kind == "extreme" and kind == "column" and not state.lead):
+    if _drops_verb(state, kind, entity) or (
+        state.kind in ("extreme", "figure") and kind == "column" and not state.lead
+    ):
         return None
     words = [word for word in state.lead[-2:] if word not in ("the", "a", "an")]
     features = [f"{state.kind} > {kind}" if words else f"{state.kind} >> {kind}"]
@@ -179,25 +180,33 @@ def _step(graph: Graph, state: _State, kind: str, entity: Entity | None) -> Feat
     return tuple(features)
 
 
-def _drops_verb(state: _State, kind: str) -> bool:
-    """Whether a verb that was passed over relates nothing, and so is a condition: "orders shipped in May"."""
-    if "verb" not in state.lead:
+def _drops_verb(state: _State, kind: str, entity: Entity | None) -> bool:
+    """Whether a verb that was passed over relates nothing, and so is a condition: "orders that were reviewed"."""
+    at = next((at for at, word in reversed(list(enumerate(state.lead))) if word in VERBS), None)
+    if at is None:
         return False
-    at = state.lead.index("verb")
-    before, after = state.lead[:at], state.lead[at:]
+    signs, verb, before, after = english().wordy.signs, state.lead[at], state.lead[:at], state.lead[at + 1 :]
     if state.entity is None:
         return "who" not in before
-    has_subject = not _SUBJECTS.isdisjoint(before)
-    is_last = kind in ("end", "period", "direction", "order", "per", "per noun") or not _STOPS.isdisjoint(after)
-    return is_last and not (
-        has_subject or len(state.entities) > 1 or (state.kind in ("test", "per", "per noun") and kind == "end")
-    )
+    if kind in _AFTER_CLAUSE or not signs["stop"].isdisjoint(after):
+        is_stranded = bool(after) and after[0] in signs["preposition"] and len(state.placed) > 1
+        is_passive = not signs["copula"].isdisjoint(before)
+        has_subject = not signs["subject"].isdisjoint(before) or (
+            not signs["before_subject"].isdisjoint(state.placed[-1].lead)
+            and len(state.placed) > 1
+            and not signs["opens_clause"] & set(before) - {"has", "have"}
+        )
+        return not (verb == "idle_verb" or is_stranded or (has_subject and not is_passive))
+    if kind == "thing" and not after and entity is state.entity:
+        return verb == "verb" or state.kind == "extreme"
+    is_own = entity is state.entity and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
+    return verb == "verb" and (kind == "period" or (kind == "test" and is_own))
 
 
 def _is_in_clause(state: _State) -> bool:
-    in_clause = state.in_clause
+    in_clause, signs = state.in_clause, english().wordy.signs
     for word in state.lead if state.entity else ():
-        in_clause = word in _OPENS_CLAUSE or (in_clause and word not in _ENDS_CLAUSE)
+        in_clause = word in signs["opens_clause"] or word in VERBS or (in_clause and word not in signs["ends_clause"])
     return in_clause
 
 

@@ -5,28 +5,30 @@ from collections.abc import Iterator, Sequence
 from agent.lexicon.english import english
 from agent.lexicon.tokens import stem
 from agent.planner.assembly.names import is_plain, is_whole
+from agent.planner.assembly.pieces import Column
 from agent.planner.chart import Edge
 from agent.planner.sentence import Sentence
 
-VERBS = ("verb", "light_verb")
-
 # The word classes that ask for nothing by themselves.
 _SMALL = frozenset({
-    "show", "opening", "filler", "article", "is", "that", "with", "at", "comma", "possessive", "their", "all", "in",
+    "show", "filler", "article", "is", "that", "with", "at", "comma", "possessive", "their", "all", "in",
     "records", "either", "left", "right", "colon", "showing", "when", "compute", "among", "and", "ones", "it", "glue",
 })  # fmt: skip
-_BEFORE_NOUNS = frozenset({
-    "the", "a", "an", "all", "each", "every", "of", "in", "per", "by", "their", "its", "many", "most", "any", "no",
-})  # fmt: skip
-_NOUN_ENDINGS = ("ion", "ions", "ment", "ments", "ance", "ity", "ive", "able")
-_ALWAYS_CAPITAL = ("I", "Dr", "Mr", "Mrs", "Ms")
 
 
 def small_spans(sentence: Sentence, general: Sequence[Edge], names: Sequence[Edge], *, goes_on: bool) -> list[Edge]:
     """`goes_on` says that an earlier result is what "those" are."""
     spans, tokens = [], sentence.tokens
-    for start, end in dict.fromkeys((each.start, each.end) for each in general if each.category in _SMALL):
-        if not is_marked(sentence, start):
+    # "Over" may be passed over, but not in "over 20".
+    operands = {each.start for each in general if each.category in ("NUMBER", "DATE", "once", "twice")}
+    comparing = (
+        each for each in general if each.category == "COMPARISON" and each.value != "eq" and each.end in operands
+    )
+    taken = {at for each in comparing for at in range(each.start, each.end + 1)}
+    for start, end in dict.fromkeys(
+        each[:2] for each in general if each.start not in taken and _is_small(sentence, each)
+    ):
+        if not (is_marked(sentence, start) or _is_per(sentence, start, names)):
             phrase = " ".join(token.word for token in tokens[start:end])
             spans.append(Edge(start, end, "SMALL", tokens[end - 1].word, (f"small:{phrase}",)))
     for span in (each for each in general if each.category == "demonstrative"):
@@ -35,11 +37,35 @@ def small_spans(sentence: Sentence, general: Sequence[Edge], names: Sequence[Edg
     return [*spans, *(span for at in range(len(tokens)) for span in _verb(sentence, at, names))]
 
 
+def _is_small(sentence: Sentence, span: Edge) -> bool:
+    before = sentence.tokens[span.start - 1].word
+    if span.category == "opening":
+        return span.start in sentence.beginnings or before in english().wordy.signs["stop"]
+    if span.category == "all" and sentence.tokens[span.start].word == "all":
+        return span.start < 4 or before in english().wordy.signs["before_all"]
+    return span.category in _SMALL
+
+
+def _is_per(sentence: Sentence, at: int, names: Sequence[Edge]) -> bool:
+    """The "by" of "sales by employee in 1997", whose noun has no article, no plural and no name after it."""
+    tokens = sentence.tokens
+    nouns = (each for each in names if each.category == "THING" and each.start == at + 1 and is_plain(each))
+    return tokens[at].word == "by" and any(
+        tokens[each.end - 1].key == tokens[each.end - 1].word
+        and all(token.word in english().wordy.signs["preposition"] for token in tokens[each.end : each.end + 1])
+        for each in nouns
+    )
+
+
 def is_marked(sentence: Sentence, at: int) -> bool:
     """A capital inside a sentence makes a name of a word."""
     token = sentence.tokens[at]
     is_inside = at > 0 and sentence.tokens[at - 1].word not in (".", "?", "!", ",")
-    is_capital = token.text[0].isupper() and token.text not in _ALWAYS_CAPITAL and not sentence.text.isupper()
+    is_capital = (
+        token.text[0].isupper()
+        and token.word not in english().wordy.signs["always_capital"]
+        and not sentence.text.isupper()
+    )
     return is_inside and is_capital and (token.word == "a" or token.word not in english().wordy.small)
 
 
@@ -55,15 +81,29 @@ def _is_explained(sentence: Sentence, word: Edge, names: Sequence[Edge]) -> bool
 
 def _verb(sentence: Sentence, at: int, names: Sequence[Edge]) -> Iterator[Edge]:
     token, before, wordy = sentence.tokens[at], sentence.tokens[at - 1].word, english().wordy
-    if token.kind != "word" or len(token.word) >= 30 or is_marked(sentence, at) or token.word.endswith(_NOUN_ENDINGS):
+    if (
+        token.kind != "word"
+        or len(token.word) >= 30
+        or is_marked(sentence, at)
+        or token.word.endswith(tuple(wordy.signs["noun_ending"]))
+    ):
         return
     kind = wordy.verbs.get(stem(wordy.irregular.get(token.word, token.word)))
     # As the first word it is a command, and after a determiner a noun or an adjective: "the refunded invoices".
-    if kind is None or at in sentence.beginnings or before in _BEFORE_NOUNS:
+    if kind is None or at in sentence.beginnings or before in wordy.signs["before_noun"]:
         return
     is_past = english().is_participle(token.word) or token.word in wordy.irregular
     form = "ed" if is_past else "ing" if token.word.endswith("ing") else "plain"
     covering = [each for each in names if each.start <= at < each.end and is_plain(each)]
+    if any(
+        each.category == "COLUMN" and _is_self_reference(each.value) for each in names if each.start <= at < each.end
+    ):
+        return
     is_noun = form == "plain" and any(each.category == "THING" and is_whole(each) for each in covering)
     if not is_noun or english().is_a(before, "that", "not", "to", "we"):
         yield Edge(at, at + 1, "SMALL", kind, (f"verb{' that is a name' * bool(covering)}", f"verb:{form}"))
+
+
+def _is_self_reference(column: Column) -> bool:
+    """No join stands for the verb of "employees who report to Ann"."""
+    return column.reference is not None and column.reference.target == column.entity.name

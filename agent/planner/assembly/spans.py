@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from agent.lexicon.english import english
+from agent.lexicon import roles
+from agent.lexicon.english import VERBS, english
 from agent.lexicon.tokens import name_words
 from agent.planner.assembly.joins import graph_of
 from agent.planner.assembly.names import is_plain, is_whole, name_spans
 from agent.planner.assembly.pieces import Column, Test
-from agent.planner.assembly.small_words import VERBS, is_marked, small_spans
+from agent.planner.assembly.small_words import is_marked, small_spans
 from agent.planner.assembly.values import value_spans
 from agent.planner.chart import Edge, Features
 from agent.planner.lattice import opposite_spans
@@ -30,6 +31,7 @@ class Leaves:
     def __init__(self, sentence: Sentence, subject: Entity | None = None) -> None:
         """`subject` is the entity of an earlier result that the words go on from."""
         self.sentence, self.view, self._given = sentence, sentence.view, [subject] if subject else []
+        self.words = {token.word for token in sentence.tokens}
         # What each kind of adjective may measure, once that has been asked.
         self.scales: dict[str, list[tuple[Column, Features]]] = {}
         self.general, names = _general(sentence), name_spans(sentence)
@@ -40,6 +42,8 @@ class Leaves:
         anchors = list(filter(is_plain, names)) or names
         self.entities = self._near([*self._given, *(each.value.entity for each in anchors)])
         self.names = [self._placed(each) for each in names if each.value.entity in self.entities]
+        # "Closed customers" are not those with a closed ticket.
+        self.names = [each for each in self.names if not self._is_anothers_state(each)]
         self.small = small_spans(sentence, self.general, self.names, goes_on=subject is not None)
         # The tokens that are no English, and no plain name.
         self.unknown = sentence.uncovered([*self.general, *self.small, *filter(is_plain, self.names)])
@@ -89,6 +93,13 @@ class Leaves:
         rest = list(graph.hops) if not self.named else []
         return dict.fromkeys(list(dict.fromkeys([*first[:3], *nearest[:12], *first, *nearest, *rest]))[:MOST_ENTITIES])
 
+    def _is_anothers_state(self, span: Edge) -> bool:
+        if span.category != "VALUE" or not self.named or span.value.entity in self.named:
+            return False
+        return roles.has_role(span.value.entity.fields[span.value.filter.path], "status") and not any(
+            each.category == "THING" and each.value.entity is span.value.entity for each in self.names
+        )
+
     def _placed(self, edge: Edge) -> Edge:
         if edge.category == "THING":
             return edge
@@ -122,10 +133,11 @@ class Leaves:
 def _general(sentence: Sentence) -> list[Edge]:
     """With "most" as a superlative of how many, where "highest" is one of how much."""
     most = {each[:2]: f"number {each.value}" for each in sentence.general if each.category == "MOST"}
+    zeros = {each.start for each in sentence.general if each.category == "NUMBER" and not each.value.value}
     spans = [
         each._replace(value=most.get(each[:2], each.value)) if each.category == "SUPERLATIVE" else each
         for each in sentence.general
-        if each.category not in _REDEFINED
+        if each.category not in _REDEFINED and not (each.category == "SUPERLATIVE" and each.end in zeros)
     ]
     found = english().wordy.phrases.find([token.word for token in sentence.tokens])
     return [*spans, *(Edge(start, end, name, meaning or None) for start, end, (name, meaning) in found)]

@@ -49,6 +49,8 @@ def of_totals(parts: Parts, tree: Tree) -> Iterator[Built]:
     extreme = parts.extreme
     if not parts.figures or parts.columns or parts.pers or (parts.orders and not extreme):
         return
+    if any("each" in each.lead for each in parts.placed):
+        return
     if extreme and (isinstance(extreme.by, Figure) or not entities):
         return
     if not (roots := tree.roots(entities or list(tree.entities))):

@@ -250,10 +250,16 @@ def loose_text(text: Text) -> tuple[str, ...]:
 
 
 @rules.rule("TEST", "AMOUNT|PERIOD|PATTERN")
-@rules.rule("TEST", "inside? either? NUMBERS")
+@rules.rule("TEST", "either? NUMBERS")
 @rules.rule("TEST", "is|of TEST")
 def _same(scope: Scope, test: Filter) -> Filter:
     return test
+
+
+@rules.rule("TEST", "inside NUMBERS")
+def _among(scope: Scope, test: Filter) -> Filter | None:
+    """ "In 1997" is a date."""
+    return None if any(each.is_year for each in operands(test)) else test
 
 
 @rules.rule("TEST", "be|equals TEXT")

@@ -13,7 +13,7 @@ from agent.planner.filters import members, one_of
 from agent.planner.grammar.groups import Keys
 from agent.planner.grammar.measures import Functions, Quantities, applied, is_set, usual_measures
 from agent.planner.grammar.sets import Attributes, SortKey, ranked, settled, sorted_by
-from agent.planner.meanings import Number, Predicate, Rank, Selection, spelled
+from agent.planner.meanings import Number, Predicate, Rank, Selection, Value, spelled
 from agent.planner.scope import Scope
 from records.query import Condition, Filter, Query, Sort, all_of, conditions_in, conjuncts
 
@@ -158,9 +158,9 @@ def _instead(scope: Scope, predicate: Predicate) -> list[Query]:
     return revisions.narrowed(scope, scope.earlier, filter_, "instead") if scope.earlier and filter_ else []
 
 
-@rules.rule("STEP", "what_about? widen ones? links? PREDICATE also?", "moved", "spelled_out")
-@rules.rule("STEP", "what_about? show? ones? links? PREDICATE also", "moved", "spelled_out")
-def _widened(scope: Scope, predicate: Predicate) -> list[Query]:
+@rules.rule("STEP", "what_about? widen ones? links? PREDICATE|VALUE also?", "moved", "spelled_out")
+@rules.rule("STEP", "what_about? show? ones? links? PREDICATE|VALUE also", "moved", "spelled_out")
+def _widened(scope: Scope, predicate: Predicate | Value) -> list[Query]:
     """ "Include the cancelled ones too": more values of a field that was tested."""
     new = predicate.filter
     if not (scope.earlier and isinstance(new, Condition) and members(new)):

@@ -29,7 +29,10 @@ def _field(scope: Scope, attribute: Attribute) -> Scored | None:
     if not (attribute.is_noun or attribute.reference or field.type == "boolean"):
         return None
     key = Key(attribute, "day" if field.type == "datetime" else "", attribute.plural)
-    return scored(key, *["key_step"] * attribute.route.count("."))
+    # "Sent by email" asks for no groups.
+    return scored(
+        key, *["key_step"] * attribute.route.count("."), *["guessed_field"] * roles.has_role(field, "contact")
+    )
 
 
 @rules.rule("KEY", "BUCKET")

@@ -3,6 +3,7 @@
 from typing import cast
 
 from agent.lexicon import roles, sales
+from agent.lexicon.english import english
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.figures import quantity_of
 from agent.planner.filters import one_of, truth
@@ -10,6 +11,7 @@ from agent.planner.grammar.comparisons import bound
 from agent.planner.grammar.predicates import measured, passing
 from agent.planner.meanings import Attribute, Average, Duration, Predicate, Value, When
 from agent.planner.scope import Scope
+from records.names import fold
 from records.principal import BUILT_IN_ATTRIBUTES
 from records.query import Condition, Filter, Operator, Other, all_of
 
@@ -57,6 +59,17 @@ def _trait(scope: Scope, value: Value) -> Predicate | None:
     return Predicate(value.filter) if is_fit else None
 
 
+@rules.rule("ADJECTIVE", "SUPERLATIVE FIELD", "field_named")
+@rules.rule("PREDICATE", "with SUPERLATIVE FIELD", "field_named")
+def _at_level(scope: Scope, superlative: str, attribute: Attribute) -> Predicate | None:
+    """ "Highest priority", of a field whose values are all words for a level."""
+    levels, values, (scale, end) = english().levels, attribute.field.values, superlative.split()
+    if scale not in ("amount", "merit") or not values or not all(fold(each) in levels for each in values):
+        return None
+    ordered = sorted(values, key=lambda each: levels.index(fold(each)))
+    return Predicate(one_of(attribute.path, [ordered[-1 if end == "high" else 0]]))
+
+
 @rules.rule("ADJECTIVE", "upcoming", "derived")
 def upcoming(scope: Scope) -> list[Scored]:
     dates = roles.dates(scope.entity)
@@ -95,6 +108,14 @@ def _against_field(scope: Scope, one: Attribute, op: str, other: Attribute) -> P
     if not (left and right) or left.is_time != right.is_time or one.path == other.path:
         return None
     return Predicate(Condition(one.path, cast(Operator, op), Other(other.path)))
+
+
+@rules.rule("PREDICATE", "EVENT PUNCTUALITY", "field_named")
+def _punctual(scope: Scope, event: Attribute, op: str) -> list[Predicate | None]:
+    """ "Shipped late", "paid on time"."""
+    deadlines = (field for field in roles.dates(scope.entity) if roles.has_role(field, "deadline"))
+    is_fit = event.field.is_time and not event.route
+    return [_against_field(scope, event, op, scope.own(field)) for field in deadlines if is_fit and field.is_time]
 
 
 def _late(scope: Scope, test: Filter) -> list[Scored]:

@@ -5,13 +5,13 @@ DEALING and CONTENTS are read in the chart of the related entity, and reach this
 
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.figures import Summary
-from agent.planner.filters import members
+from agent.planner.filters import members, negated
 from agent.planner.grammar.comparisons import operands
 from agent.planner.grammar.sets import narrowed
 from agent.planner.meanings import Attribute, Number, Predicate, Selection, Value, spelled
 from agent.planner.relatives import Related
 from agent.planner.scope import Scope
-from records.query import Condition, Filter, Group, Tally, conditions_in, conjuncts
+from records.query import Condition, Filter, Group, Tally, all_of, conditions_in, conjuncts
 
 rules = Grammar()
 
@@ -65,6 +65,15 @@ def _each_or_any(related: Related) -> list[Predicate]:
 @rules.rule("PREDICATE", "with|containing|light_verb|placed RELATED", "related")
 def _any(scope: Scope, related: Related) -> Predicate:
     return _having(related)
+
+
+@rules.rule("PREDICATE", "with|containing|light_verb|placed only RELATED|CONTENT", "related", "field_named")
+def _only(scope: Scope, related: Related) -> Predicate | None:
+    """Some, and no others."""
+    if related.filter is None:
+        return None
+    others = Condition(related.relative.path, "none", negated(related.filter))
+    return Predicate(all_of(_having(related).filter, others), verbal=True)
 
 
 @rules.rule("PREDICATE", "inside|on RELATED", "related")

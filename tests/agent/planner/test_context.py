@@ -119,7 +119,6 @@ WHICH = 'Which customer do you mean by "this customer"? Ask again with its name 
         ("", "customers with invoices | their orders", "Found 4 orders"),
         ("", "customers in Oslo | orders for these customers", f"Found 3 orders where {FJORD}."),
         ("", "top 2 customers by total order total | their orders", "Found 2 orders"),
-        ("fjord", "customers and their orders", "Did you mean this?"),
         ("o1 o4", "list orders | total of these orders", "is 4,100.00, over orders where number is 1 or 4."),
         ("o1 o4", "list orders | total of those orders", "is 54,123.00, over all orders."),
         ("o2", "show the current order", "Found 1 order where number is 2."),
@@ -133,6 +132,10 @@ WHICH = 'Which customer do you mean by "this customer"? Ask again with its name 
 )
 def test_a_question_is_about_the_record_at_hand(desk, selected, steps, words):
     assert words in said(desk, selected, steps).partition("\n")[0]
+
+
+def test_a_pronoun_with_a_noun_of_its_own_is_not_the_record_at_hand(desk):
+    assert said(desk, "fjord", "customers and their orders") == said(desk, "", "customers and their orders")
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,8 @@ def test_a_question_is_read_as_meant(still, planned, question, expected):
         ("who is assigned to ticket 7", {"filters": {"number": 7}, "select": ["assignee"]}),
         ("what is the email at Acme", {"filters": {"name": "Acme Corp"}, "select": ["email"]}),
         ("total of order 7", {"filters": {"number": 7}, "select": ["total"]}),
+        ("highest priority tickets", {"filters": {"priority": "high"}}),
+        ("tickets with the lowest priority", {"filters": {"priority": "normal"}}),
         ("orders under $1.5k", {"filters": {"total": {"lt": Decimal(1500)}}}),
     ],
 )
@@ -131,7 +133,7 @@ def test_counts_and_chosen_fields(planned, question, arguments):
         ("refunded invoices", "Status can be: sent, paid, void."),
         ("tickets where status is pending", '"pending" for tickets. Status can be: open, in_progress, closed.'),
         ("vip customers in Germany", 'I don\'t know the word "vip"'),
-        ("highest priority tickets", 'but not how "highest priority" fits'),
+        ("highest status tickets", 'but not how "highest status" fits'),
         ("don't delete ticket 7", """but not how "don't delete" fits"""),
         ("x " * 5000, "at most 60 words"),
     ],

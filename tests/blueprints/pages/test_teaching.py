@@ -51,10 +51,10 @@ def test_a_click_saves_the_word_for_everyone_and_asks_again(shop):
     assert (likely(reloaded), "/admin/entities/order/field?name=status" in reloaded) == ({}, True)
     assert "has gone on" in teach(chat, 2, 409, likely=offered["open status of orders"])
 
-    assert list(likely(chat.send("which custmers have no email"))) == ["customers"]
+    assert list(likely(chat.send("which kustomers have no email"))) == ["customers"]
     teach(chat, 4, likely=likely(chat.reloaded())["customers"])
-    assert shop.admin.chat("list custmers")["tool_calls"][0]["result"]["total"] == 3
-    assert shop.admin.view.entity("customer").aliases == ("custmers",)
+    assert shop.admin.chat("list kustomers")["tool_calls"][0]["result"]["total"] == 3
+    assert shop.admin.view.entity("customer").aliases == ("kustomers",)
     assert likely(chat.send("orders for Zorblax")) == {}
 
 
@@ -107,7 +107,7 @@ def test_a_value_s_aliases_go_round_the_api_and_the_form_and_reach_a_model(shop,
 
 
 def test_over_the_api_a_near_word_is_a_numbered_choice_that_continues_the_turn(shop):
-    asked = shop.sales.chat("which cstomers have no email")
+    asked = shop.sales.chat("which kustomers have no email")
     assert asked["choices"] == [{"number": 1, "label": "List customers where email is empty"}]
     [call] = shop.sales.chat("1", session_id=asked["session_id"])["tool_calls"]
     assert [each["name"] for each in call["result"]["items"]] == ["Zürich Tools"]
