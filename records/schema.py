@@ -93,7 +93,7 @@ class Field:
     def is_number(self) -> bool:
         return self.type in ("integer", "float", "decimal") and not self.is_list
 
-    @property
+    @cached_property
     def is_quantity(self) -> bool:
         """Whether it is a number to count with, and not an id or a year."""
         is_label = self.unique or snake_case(self.name).rpartition("_")[2] in _IDENTIFIERS

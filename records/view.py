@@ -15,7 +15,7 @@ from records import indexing, journal
 from records.analysis.results import Compiled, Outline
 from records.analysis.statements import Row, Statement, scope_of, sketch
 from records.commit import starting_values
-from records.dialects import lock_tables, number_limits, time_limit
+from records.dialects import is_sqlite, lock_tables, number_limits, time_limit
 from records.errors import InvalidError, LimitError, NotFoundError, quoted
 from records.names import fold
 from records.paging import Pager
@@ -32,12 +32,14 @@ def missing(entity: Entity, uuid: object) -> NotFoundError:
 
 
 @contextmanager
-def _if_slow(then: Callable[[], None]) -> Iterator[None]:
-    began = time.monotonic()
+def _if_slow(connection: Connection, then: Callable[[], None]) -> Iterator[None]:
+    # SQLite works on this thread, so a busy server does not make a quick query look slow.
+    clock = time.thread_time if is_sqlite(connection) else time.monotonic
+    began = clock()
     try:
         yield
     finally:
-        if time.monotonic() - began >= indexing.SLOW_SECONDS:
+        if clock() - began >= indexing.SLOW_SECONDS:
             then()
 
 
@@ -76,7 +78,7 @@ class View:
         if not self.is_plain(query):
             with self._indexing() as needs, self._reading() as connection, number_limits():
                 statement = Statement(self._guard, connection, query)
-                with _if_slow(lambda: needs.extend(statement.needs)):
+                with _if_slow(connection, lambda: needs.extend(statement.needs)):
                     return statement.page()
         with self._pager(query) as pager:
             return pager.page()
@@ -239,7 +241,7 @@ class View:
     def _pager(self, query: Query) -> Iterator[Pager]:
         with self._indexing() as needs, self._reading() as connection:
             pager = Pager(self._guard, connection, query)
-            with _if_slow(lambda: needs.extend(pager.needs())):
+            with _if_slow(connection, lambda: needs.extend(pager.needs())):
                 yield pager
 
     @contextmanager

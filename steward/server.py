@@ -167,4 +167,6 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: floa
     services(app).database.engine.dispose()
     # What is loaded by now stays shared among the workers, and no collection pauses to look through it.
     gc.freeze()
+    # A thread that holds the write lock gives up the interpreter at each statement, and should soon get it back.
+    sys.setswitchinterval(0.001)
     Application().run()

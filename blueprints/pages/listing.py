@@ -100,8 +100,9 @@ def written(where: Filter | None) -> str:
 
 
 def _address(root: str, entity: Entity, parameters: Mapping[str, object], *parts: str) -> str:
-    path = "/".join(quote(part, safe=":") for part in (root, entity.name, *parts))
-    return f"/{path}?{urlencode({name: value for name, value in parameters.items() if value})}".removesuffix("?")
+    path = "/".join(quote(part, safe=":") for part in (entity.name, *parts))
+    given = {name: value for name, value in parameters.items() if value}
+    return f"/{root}/{path}?{urlencode(given)}" if given else f"/{root}/{path}"
 
 
 def entity_to(view: View, operation: Operation, name: str) -> Entity:
