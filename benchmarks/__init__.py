@@ -1,1 +1,1 @@
-"""Timings. Run `python -m benchmarks.speed --help`."""
+"""Timings. Run `python -m benchmarks --help`."""

@@ -1,8 +1,6 @@
 """Times a change to many records, from its preview to its undo, over the API and through the chat's pages."""
 
 import re
-import statistics
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,16 +9,13 @@ from typing import TypeVar
 from urllib.parse import urlencode
 from uuid import uuid4
 
-import click
-
-from benchmarks import data
 from benchmarks.client import Client
-from benchmarks.speed import ISOLATED
-from steward.demo import PASSWORD
-from tests.support.commands import run, running
+from benchmarks.orders import OWNER, Orders
+from benchmarks.report import Report
+from benchmarks.servers import steward
+from benchmarks.turns import turn
 
-_RUNS = 3
-_OWNER = "owner@example.com"
+_ROWS, _COUNT = 100_000, 10_000
 _STEPS = ("Preview", "Approve", "Undo", "Preview of an undo", "Its approval")
 _REQUESTS = {
     "Set a status": "set the status of orders with order id up to {count} to lost",
@@ -42,27 +37,17 @@ class Stopwatch:
         return answer
 
 
-@click.command()
-@click.option("--rows", default=100_000, show_default=True, help="In the table.")
-@click.option("--count", default=10_000, show_default=True, help="In each change.")
-@click.option("--database-url", default="", help="An empty PostgreSQL database, in place of SQLite.")
-def main(rows: int, count: int, database_url: str) -> None:
-    """Print a Markdown table of median milliseconds."""
-    settings = ISOLATED | {"STEWARD_DATABASE_URL": database_url}
-    with tempfile.TemporaryDirectory() as name:
-        home = Path(name) / "home"
-        run(home, "import", *data.write_csv(Path(name), rows), **settings)
-        run(home, "user", "add", _OWNER, "--role", "domain_admin", "--password-stdin", stdin=PASSWORD, **settings)
-        with running(home, "serve", **settings) as (address, _):
-            client = Client(address).log_in(_OWNER, PASSWORD)
-            click.echo(f"| {count:,} of {rows:,} orders | {' | '.join(_STEPS)} |\n|---|{'--:|' * len(_STEPS)}")
-            for title, request in _REQUESTS.items():
-                for interface, drive in (("API", _over_the_api), ("chat", _in_the_chat)):
-                    watch = Stopwatch()
-                    for _ in range(_RUNS):
-                        drive(client, watch, request.format(count=count), count)
-                    figures = (f"{statistics.median(watch.taken[step]):,.0f}" for step in _STEPS)
-                    click.echo(f"| {title}, {interface} | {' | '.join(figures)} |")
+def time_changes(report: Report, folder: Path, database_url: str = "") -> None:
+    orders = Orders(folder, _ROWS, STEWARD_DATABASE_URL=database_url)
+    with steward(orders.home, STEWARD_DATABASE_URL=database_url) as server:
+        client = server.client(OWNER)
+        turn(client, "show order 7")
+        for title, request in _REQUESTS.items():
+            for interface, drive in (("API", _over_the_api), ("chat", _in_the_chat)):
+                drive(client, watch := Stopwatch(), request.format(count=_COUNT), _COUNT)
+                for step in _STEPS:
+                    table = f"{_COUNT:,} of {_ROWS:,} orders, the slowest ms"
+                    report.add(table, f"{title}, {interface}", step, max(watch.taken[step]))
 
 
 def _over_the_api(client: Client, watch: Stopwatch, request: str, count: int) -> None:
@@ -97,7 +82,3 @@ def _in_the_chat(client: Client, watch: Stopwatch, request: str, count: int) -> 
     assert "data-undone" in post("Undo", "undo", change_id=change_id, latest=change_id)
     change(request, *_STEPS[:2])
     change("undo that", *_STEPS[3:])
-
-
-if __name__ == "__main__":
-    main()

@@ -8,19 +8,20 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-SECONDS_EACH = 3.0
-FEWEST, MOST = 7, 500
+SECONDS_EACH = 0.6
+FEWEST, MOST = 3, 300
 
 
 class Client:
     def __init__(self, address: str) -> None:
+        self.address = address
         self._connection = HTTPConnection(urlsplit(address).netloc, timeout=60)
-        self._headers: dict[str, str] = {}
+        self.headers: dict[str, str] = {}
         self._used_at = 0.0
 
     def log_in(self, email: str, password: str) -> "Client":
         tokens = self.post("/api/v1/auth/login", {"email": email, "password": password})["auth"]
-        self._headers["Authorization"] = f"Bearer {tokens['access_token']}"
+        self.headers["Authorization"] = f"Bearer {tokens['access_token']}"
         return self
 
     def get(self, path: str, **parameters: object) -> str:
@@ -33,7 +34,7 @@ class Client:
         # Servers drop a connection that has been idle.
         if time.monotonic() - self._used_at > 1:
             self._connection.close()
-        self._connection.request(method, path, body and body.encode(), {**self._headers, "Content-Type": kind})
+        self._connection.request(method, path, body and body.encode(), {**self.headers, "Content-Type": kind})
         response = self._connection.getresponse()
         text = response.read().decode()
         self._used_at = time.monotonic()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks.client import Client
-from benchmarks.speed import ISOLATED
+from benchmarks.servers import ISOLATED
 from steward.demo import PASSWORD, SAMPLE_USERS
 from tests.support.commands import running
 

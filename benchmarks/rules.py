@@ -17,7 +17,7 @@ from typing import Any
 import click
 import httpx2
 
-from benchmarks.speed import ISOLATED
+from benchmarks.servers import ISOLATED
 from tests.support.commands import run, running
 
 ADMIN, PASSWORD = "admin@example.com", "a password for this run"
