@@ -25,6 +25,7 @@ CLERK, OWNER = "clerk@example.com", "owner@example.com"
 GROUPINGS = {
     "total amount by status": "SELECT status, sum(amount) FROM orders GROUP BY 1",
     "total amount by city": "SELECT city, sum(amount) FROM orders GROUP BY 1",
+    "sum of amount by city": "SELECT city, sum(amount) FROM tuned GROUP BY 1",
     "total amount by month": "SELECT strftime('%Y-%m', placed), sum(amount) FROM orders GROUP BY 1",
     "total amount by customer": (
         "SELECT name, sum(amount) FROM orders JOIN customers USING (customer_id) GROUP BY customer_id ORDER BY name"
@@ -93,10 +94,12 @@ class Timer:
         for question, sql in GROUPINGS.items():
             asking = lambda question=question: turn(self._client, question)  # noqa: E731
             theirs = (f"/peer.json?{urlencode({'sql': sql, '_shape': 'arrays'})}", None)
-            self._first(_TOTALS, question, asking)
+            is_tuned = "tuned" in sql
+            name = question + ", Datasette indexed by hand" * is_tuned
+            self._first(_TOTALS, question, asking, is_shown=not is_tuned)
             if self._their_client and len(expected := _sent(self._their_client, theirs)["rows"]) < 1000:
                 assert asking()["tool_calls"][0]["result"]["total"] == len(expected)
-            self._time(_TOTALS, question, asking, lambda theirs=theirs: _sent(self._their_client, theirs))
+            self._time(_TOTALS, name, asking, lambda theirs=theirs: _sent(self._their_client, theirs))
         facet = ("/peer/orders.json?_facet=city&_facet_size=125&_size=0&_nosuggest=1&_nocount=1", None)
         name, counting = (
             "how many orders by city, against a facet",

@@ -48,7 +48,8 @@ def steward(home: Path, command: str = "serve", *options: str, **settings: str) 
 
 @contextmanager
 def datasette(command: str, database: Path) -> Iterator[Server]:
-    with _serving([command, "serve", str(database), "--setting", "sql_time_limit_ms", "10000"], None) as server:
+    limits = ("--setting", "sql_time_limit_ms", "10000", "--setting", "facet_time_limit_ms", "10000")
+    with _serving([command, "serve", str(database), *limits], None) as server:
         yield server
 
 

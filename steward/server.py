@@ -103,6 +103,13 @@ def _run_gunicorn(app: Flask, listener: socket.socket, workers: int, grace: floa
 
     class Worker(ThreadWorker):  # type: ignore[misc]
         place = 0
+        notified_at = 0.0
+
+        def notify(self) -> None:
+            """It touches a file, and would do so twice for each request."""
+            if (now := time.monotonic()) - self.notified_at >= 1:
+                self.notified_at = now
+                super().notify()
 
         def wait_for_and_dispatch_events(self, timeout: float) -> None:
             loads[self.place] = self.nr_conns
