@@ -69,6 +69,7 @@ def addresses(shop, seen_otherwise):
         "change_id": re.search(r"/changes/([\w-]+)", client.get("/admin/audit").text)[1],
     }
     special = {
+        "tenants.confirm_erasure": re.search(r"/admin/tenants/[\w-]+/erase", client.get("/admin/tenants").text)[0],
         "users.show": f"/admin/users/{shop.sales.principal.user_uuid}",
         "schemas.fields.show": "/admin/entities/order/field?name=status",
         "schemas.references.show": "/admin/entities/order/reference?name=customer",
