@@ -60,7 +60,7 @@ def holdings_of(session: Session, domain_id: int, uuid: str, admin: Principal | 
 
 
 def erase_tenant(database: Database, domain_id: int, uuid: str, admin: Principal | None = None) -> bool:
-    """All or nothing. False if the tenant is gone, but its text could not yet be cleared from SQLite's files."""
+    """All or nothing. False if the tenant is gone, but its text could not yet be cleared from the database's files."""
     with database.write() as session:
         # On PostgreSQL these keep out the domain's writers, and any new row that would refer to the tenant.
         session.execute(select(Domain.id).filter_by(id=domain_id).with_for_update(key_share=True))

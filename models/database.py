@@ -49,7 +49,8 @@ def engine_options(url: URL) -> dict[str, Any]:
         # All are kept, since a new one reads the whole schema.
         return options | {"pool_size": _CONNECTIONS, "max_overflow": 0}
     patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_SECONDS}
-    return options | {"pool_pre_ping": True, "connect_args": patience}
+    # Left to the database's own encoding, the driver gives bytes for text where that is SQL_ASCII.
+    return options | {"pool_pre_ping": True, "connect_args": {"client_encoding": "utf8", **patience}}
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
@@ -163,11 +164,19 @@ class Database:
                     owned.close()
 
     def compact(self) -> None:
-        """Rewrites a SQLite file and empties its log, so that neither holds anything that was deleted."""
-        if not self.is_sqlite:
-            return
+        """Rewrites a SQLite file and empties its log, so that neither holds anything that was deleted.
+
+        Statistics quote samples of the values, so they are renewed or dropped too. On PostgreSQL that is all.
+        """
         with self._turn_to_write(), self.connect() as connection:
+            if not self.is_sqlite:
+                # Outside a transaction it locks one table at a time.
+                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("ANALYZE")
+                return
             try:
+                # Only some builds of SQLite keep samples.
+                if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat4'").scalar():
+                    connection.exec_driver_sql("DELETE FROM sqlite_stat4")
                 connection.exec_driver_sql("VACUUM")
             except DiskFullError:
                 self._give_back_log()

@@ -118,3 +118,26 @@ def test_what_has_expired_is_cleaned_up_and_nothing_else(shop, shared):
     }
     # A conversation with an agent is kept.
     assert {name for name, rows in after.items() if rows and rows != before[name]} == {"conversations", "messages"}
+
+
+@pytest.mark.both_databases
+def test_no_sample_of_its_values_stays_in_the_statistics(shop):
+    database, doomed = shop.world.database, shop.outsider.principal
+    shop.outsider.create("customer", {"name": MARK}, {"name": MARK})
+    if database.is_sqlite:
+        # As the builds that keep samples would have it.
+        sampling = ["PRAGMA writable_schema = ON", f"CREATE TABLE sqlite_stat4 AS SELECT '{MARK}' AS sample"]
+        samples = "SELECT sample FROM sqlite_stat4"
+    else:
+        sampling, samples = ["ANALYZE"], "SELECT concat(most_common_vals, histogram_bounds) FROM pg_stats"
+
+    def is_sampled():
+        with database.snapshot() as connection:
+            return MARK in "".join(connection.exec_driver_sql(samples).scalars())
+
+    with database.write() as session:
+        for statement in sampling:
+            session.connection().exec_driver_sql(statement)
+    assert is_sampled()
+    assert erase_tenant(database, doomed.domain.id, doomed.tenant.uuid)
+    assert not is_sampled()
