@@ -262,7 +262,11 @@ def _open_database(app: Flask, settings: Settings) -> Database:
     extension = SQLAlchemy(app, engine_options=engine_options(url), add_models_to_shell=False)
     with app.app_context():
         database = Database(extension.engine)
-    upgrade(database)
+    try:
+        upgrade(database)
+    except BaseException:
+        database.engine.dispose()
+        raise
     return database
 
 
@@ -298,6 +302,7 @@ def _secret(settings: Settings) -> str:
         with tempfile.NamedTemporaryFile("w", dir=settings.home) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(48))
             draft.flush()
+            os.fsync(draft.fileno())
             os.link(draft.name, path)
     secret = settings.secret_key or path.read_text().strip()
     if len(secret) < _SHORTEST_SECRET:

@@ -47,7 +47,7 @@ def outage_of(error: BaseException, *, is_disconnect: bool = False) -> DatabaseU
         return error
     code, state = getattr(error, "sqlite_errorcode", 0), getattr(error, "sqlstate", None) or ""
     if code in _SQLITE_NO_ROOM or state == _POSTGRES_NO_ROOM or getattr(error, "errno", None) in _NO_ROOM:
-        return DiskFullError(f"The disk is full, or cannot be written: {_first_line(error)}.")
+        return DiskFullError(f"The disk is full, or cannot be written: {first_line(error)}.")
     # The low byte of SQLite's code is its kind.
     if code & 0xFF == sqlite3.SQLITE_BUSY or state in _POSTGRES_BUSY:
         return BusyError()
@@ -59,8 +59,8 @@ def outage_of(error: BaseException, *, is_disconnect: bool = False) -> DatabaseU
 
 
 def unavailable(error: BaseException | None) -> DatabaseUnavailableError:
-    return DatabaseUnavailableError(f"The database is unavailable: {_first_line(error)}.")
+    return DatabaseUnavailableError(f"The database is unavailable: {first_line(error)}.")
 
 
-def _first_line(error: BaseException | None) -> str:
+def first_line(error: BaseException | None) -> str:
     return str(error).partition("\n")[0]

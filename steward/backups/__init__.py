@@ -1,7 +1,5 @@
 """Backing up, restoring, and moving to PostgreSQL. Each is the same copy, between different ends."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -10,12 +8,12 @@ from sqlalchemy import Connection
 
 from app import Settings
 from models.base import utc_now
-from models.migrations import format_of, migrate
-from records.copying import Copied, copy_install, snapshot
-from records.errors import ConflictError, InvalidError, NotFoundError
+from models.migrations import migrate
+from records.copying import Copied, copy_install
+from records.errors import ConflictError, InvalidError
 from steward.backups.archive import Label, reading_backup, writing_backup
 from steward.backups.drafts import drafted
-from steward.backups.installs import opened, plain_failures, refuse_if_in_use, replacing, whereabouts
+from steward.backups.installs import plain_failures, reading, refuse_if_in_use, replacing, whereabouts
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ def back_up(settings: Settings, path: Path) -> tuple[Copied, Label]:
     if path.resolve().parent == settings.home and path.name.startswith(("steward.db", settings.secret_path.name)):
         raise InvalidError(f"{path} is a file of the install itself. Choose another name.")
     label = Label.of(_secret(settings), utc_now(), is_generated=settings.secret_key is None)
-    with plain_failures("No backup was written"), _reading(settings) as source, writing_backup(path, label) as target:
+    with plain_failures("No backup was written"), reading(settings) as source, writing_backup(path, label) as target:
         return copy_install(source, target), label
 
 
@@ -52,7 +50,7 @@ def move_to_postgres(settings: Settings, *, overwrite: bool) -> Copied:
     with plain_failures("Nothing was moved"):
         # What a server wrote after the copy began would be left behind.
         refuse_if_in_use(on_sqlite.sqlite_path)
-        with _reading(on_sqlite) as source:
+        with reading(on_sqlite) as source:
             return _install(source, settings, overwrite=overwrite)
 
 
@@ -67,17 +65,6 @@ def _install(source: Connection, settings: Settings, *, overwrite: bool) -> Copi
         copied = copy_install(source, target)
         migrate(target)
     return copied
-
-
-@contextmanager
-def _reading(settings: Settings) -> Iterator[Connection]:
-    nothing = NotFoundError(f"{whereabouts(settings)} holds no Steward install. Check the settings.")
-    if not (settings.database_url or settings.sqlite_path.exists()):
-        raise nothing
-    with opened(settings) as database, snapshot(database) as source:
-        if format_of(source) is None:
-            raise nothing
-        yield source
 
 
 def _secret(settings: Settings) -> str | None:

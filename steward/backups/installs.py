@@ -12,9 +12,10 @@ from sqlalchemy.exc import DBAPIError
 
 from app import Settings, database_url
 from models.database import Database, engine_options
-from models.outages import DatabaseUnavailableError
-from records.copying import drop_install, has_data
-from records.errors import ConflictError
+from models.migrations import format_of
+from models.outages import DatabaseUnavailableError, first_line
+from records.copying import drop_install, has_data, snapshot
+from records.errors import ConflictError, NotFoundError
 from steward.backups.drafts import drafted, filling
 
 _HAS_DATA = "already has data"
@@ -44,6 +45,18 @@ def opened(settings: Settings) -> Iterator[Database]:
         yield Database(engine)
     finally:
         engine.dispose()
+
+
+@contextmanager
+def reading(settings: Settings) -> Iterator[Connection]:
+    """The install at one moment. Where there is none, it refuses and makes none."""
+    nothing = NotFoundError(f"{whereabouts(settings)} holds no Steward install. Check the settings.")
+    if not (settings.database_url or settings.sqlite_path.exists()):
+        raise nothing
+    with opened(settings) as database, snapshot(database) as source:
+        if format_of(source) is None:
+            raise nothing
+        yield source
 
 
 @contextmanager
@@ -80,7 +93,7 @@ def plain_failures(outcome: str) -> Iterator[None]:
         drivers = (sqlite3, sys.modules.get("psycopg", sqlite3))
         if not isinstance(cause, tuple(driver.Error for driver in drivers)):
             raise
-        raise DatabaseUnavailableError(f"{outcome}: {str(cause).partition(chr(10))[0]}.") from error
+        raise DatabaseUnavailableError(f"{outcome}: {first_line(cause)}.") from error
 
 
 @contextmanager

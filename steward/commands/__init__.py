@@ -3,8 +3,9 @@
 import click
 
 from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT
-from app import create_app
+from app import Settings, create_app
 from blueprints.services import Services, services
+from steward.backups.installs import reading
 
 CHANNEL = "command"
 
@@ -14,3 +15,10 @@ tenant_option = click.option("--tenant", default=DEFAULT_TENANT, show_default=Tr
 
 def open_services() -> Services:
     return services(create_app())
+
+
+def open_install() -> Services:
+    """For a command that has no use for an empty install, where making one would hide a wrong setting."""
+    with reading(Settings.from_environment()):
+        pass
+    return open_services()

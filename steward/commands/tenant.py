@@ -7,7 +7,7 @@ import click
 from accounts.erasure import erase_tenant, holdings_of
 from accounts.tenants import tenant_named
 from records.errors import ConflictError, InvalidError
-from steward.commands import domain_option, open_services
+from steward.commands import domain_option, open_install
 from steward.commands.terminal import counted, say
 
 
@@ -22,7 +22,7 @@ def tenant() -> None:
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def erase(name: str, domain: str, yes: bool) -> None:
     """Erase a tenant for good, with its records, audit log, conversations, files, pins, uploads and users."""
-    database = open_services().database
+    database = open_install().database
     with database.read() as session:
         domain_id, uuid = tenant_named(session, domain, name)
         holdings = holdings_of(session, domain_id, uuid)
@@ -45,8 +45,8 @@ def erase(name: str, domain: str, yes: bool) -> None:
 @click.command()
 def compact() -> None:
     """Rewrite the SQLite file, so that it is smaller and holds nothing that was deleted."""
-    database = open_services().database
+    database = open_install().database
     if not database.is_sqlite:
-        raise InvalidError("This is for SQLite. PostgreSQL's own command for it is VACUUM FULL.")
+        raise InvalidError("This is for SQLite. PostgreSQL's own command for it is VACUUM FULL ANALYZE.")
     database.compact()
     say("Compacted the database.")

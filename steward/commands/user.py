@@ -10,7 +10,7 @@ from accounts.principals import principal_for
 from accounts.tenancy import Address
 from accounts.users import NewUser, add_user, user_named
 from records.errors import InvalidError, quoted
-from steward.commands import domain_option, open_services, tenant_option
+from steward.commands import domain_option, open_install, open_services, tenant_option
 
 url_option = click.option(
     "--url", default="http://127.0.0.1:8000", show_default=True, help="The address at which people reach Steward."
@@ -80,7 +80,7 @@ def add(
 @url_option
 def link(email: str, domain: str, url: str) -> None:
     """Print a one-time link with which a user chooses a new password. It replaces any earlier link."""
-    services = open_services()
+    services = open_install()
     with services.database.write() as session:
         found = user_named(session, domain, email)
         token = issue_token(session, found.id, services.records.clock())
