@@ -60,7 +60,6 @@ class _Finder:
     def __init__(self, loader: Loader, plans: Sequence[Plan], chosen_keys: Mapping[str, str | None]) -> None:
         self._loader = loader
         self._plans = {plan.entity: plan for plan in plans}
-        self._chosen_keys = chosen_keys
         self._new = [end for plan in plans for end in _new_ends(plan, chosen_keys[plan.entity])]
         self._stored = list(_stored_ends(loader))
         self._joins = Joins()
