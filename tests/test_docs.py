@@ -15,7 +15,8 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 def missing(names):
     names = set(names)
     assert names
-    return sorted(name for name in names if name not in MANUAL)
+    # Whole, so that a longer route or setting does not vouch for its beginning.
+    return sorted(name for name in names if not re.search(rf"{re.escape(name)}(?![\w/-])", MANUAL))
 
 
 def commands(group, prefix):
@@ -27,8 +28,18 @@ def commands(group, prefix):
             yield from (option.opts[0] for option in command.params if isinstance(option, click.Option))
 
 
+def settings_in(text):
+    return set(re.findall(r"\b(?:STEWARD_[A-Z_]*[A-Z]|MISTRAL_API_KEY)\b", text))
+
+
 def test_every_setting_is_documented():
-    assert missing(re.findall(r'"((?:STEWARD|MISTRAL)_[A-Z_]+)"', (ROOT / "app.py").read_text())) == []
+    assert missing(settings_in((ROOT / "app.py").read_text())) == []
+
+
+def test_the_manual_names_no_setting_or_command_that_is_gone():
+    sources = (ROOT / "app.py", ROOT / "examples/host/host_app.py")
+    assert settings_in(MANUAL) <= settings_in("".join(source.read_text() for source in sources))
+    assert set(re.findall(r"`steward (\w+)", MANUAL)) <= set(steward.commands)
 
 
 def test_every_command_and_option_is_documented():
@@ -51,3 +62,17 @@ def test_every_link_leads_to_a_file():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_every_link_to_a_section_finds_its_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page.parent / file if file else page, anchor)
+        for page in PAGES
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []
