@@ -1,7 +1,7 @@
 """Indexes that Steward builds by itself, in the background, for the fields that slow queries filter, sort and total by.
 
-They change no answer and refuse no write, so any of them may be dropped at any time. The database's own list of
-indexes is the only record of them: a name says which columns it covers.
+They refuse no write, and change no answer but for how a sum of floats rounds, so any of them may be dropped at any
+time. The database's own list of indexes is the only record of them: a name says which columns it covers.
 """
 
 import logging
