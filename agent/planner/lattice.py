@@ -38,7 +38,8 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     if not sentence.nouns:
         asks_who = {span.start for span in sentence.general if span.category == "who"}
         fitting = (s for s in sentence.general if s.category == "which" and (is_person or s.start not in asks_who))
-        spans += [span._replace(category="whatever") for span in fitting]
+        anything = (s for s in sentence.general if s.category == "anything" and s.start in sentence.beginnings)
+        spans += [span._replace(category="whatever") for span in (*fitting, *anything)]
     if is_person and (who := sentence.who) and scope.entity.name not in entities_named(sentence.mentions):
         features = ("no_noun", *["generic_noun"] * (not sales.is_a(scope.entity, "buyer")))
         spans.append(Edge(who.start, who.end, "ENTITY", Selection(), features))

@@ -26,7 +26,7 @@ _ORDINALS = ("first", "second", "third", "fourth")
 
 def quantity_spans(tokens: Sequence[Token], today: date) -> Iterator[Edge]:
     # Padded, so that looking a few words ahead needs no check of the length.
-    words = [token.word for token in tokens] + [""] * 5
+    words = [_without_possessive(tokens, at) for at in range(len(tokens))] + [""] * 5
     for start, token in enumerate(tokens):
         for end, number in _numbers(token, words, start):
             yield Edge(start, end, "NUMBER", number)
@@ -34,8 +34,8 @@ def quantity_spans(tokens: Sequence[Token], today: date) -> Iterator[Edge]:
                 yield Edge(start, end + 1, "DURATION", Duration(int(number.value), unit))
         if token.word in ("a", "an") and (unit := _unit(words[start + 1])):
             yield Edge(start, start + 2, "DURATION", Duration(1, unit))
-        if token.word in _UNITS:
-            yield Edge(start, start + 1, "UNIT", token.word)
+        if words[start] in _UNITS:
+            yield Edge(start, start + 1, "UNIT", words[start])
         if match := _RANGE.fullmatch(token.word):
             yield Edge(start, start + 1, "RANGE", tuple(Number(Decimal(each), each) for each in match.groups()))
         if match := _DECADE.fullmatch(token.word):
@@ -43,6 +43,13 @@ def quantity_spans(tokens: Sequence[Token], today: date) -> Iterator[Edge]:
         for length, when in _dates(words[start : start + 6], today):
             if period(when.spelled, today):
                 yield Edge(start, start + length, "DATE", when)
+
+
+def _without_possessive(tokens: Sequence[Token], at: int) -> str:
+    """ "Todays orders", "last months orders". "The last months" are more than one."""
+    word, before = tokens[at].word, [each.word for each in tokens[max(at - 2, 0) : at]]
+    is_one = _unit(word) and before and before[-1] in ("this", "last", "next") and "the" not in before
+    return word.removesuffix("s") if is_one or word in ("todays", "yesterdays", "tomorrows") else word
 
 
 def _unit(word: str) -> str | None:

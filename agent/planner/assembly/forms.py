@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import cast
 
 from agent.planner.assembly.joins import Graph, Tree, trees
@@ -20,6 +21,7 @@ from agent.planner.assembly.pieces import (
     Piece,
     Placed,
     Test,
+    Thing,
     Versus,
     Via,
 )
@@ -32,9 +34,22 @@ from records.schema import Entity
 
 
 def queries(graph: Graph, placed: Sequence[Placed]) -> Iterator[Built]:
+    placed, counted = _with_noun_counted(placed)
     for variant, features in _variants(placed):
         with suppress(MisfitError):
-            yield from ((query, features + own) for query, own in _queries(graph, Parts(variant)))
+            yield from ((query, counted + features + own) for query, own in _queries(graph, Parts(variant)))
+
+
+def _with_noun_counted(placed: Sequence[Placed]) -> tuple[Sequence[Placed], Features]:
+    """ "How many completed shifts" counts shifts, whatever else is named later."""
+    for at, each in enumerate(placed):
+        if each.piece == Figures((Figure("count"),)):
+            phrase = takewhile(lambda other: {"the", "and", ","}.issuperset(other.lead), placed[at + 1 :])
+            head = next((other.piece for other in phrase if not isinstance(other.piece, Test | Mark)), None)
+            if isinstance(head, Thing) and isinstance(placed[at + 1].piece, Test):
+                count = replace(each, piece=Figures((Figure("count", head.entity),)))
+                return [*placed[:at], count, *placed[at + 1 :]], ("count of a described noun",)
+    return placed, ()
 
 
 def _variants(placed: Sequence[Placed]) -> Iterator[tuple[Sequence[Placed], Features]]:

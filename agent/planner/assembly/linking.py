@@ -10,6 +10,7 @@ from agent.lexicon import roles
 from agent.lexicon.english import english
 from agent.lexicon.tokens import Token, key_of, name_words, stem
 from agent.planner.chart import Features
+from agent.planner.spelling import nearest
 from records.policy import Shape
 from records.schema import Entity, Field
 
@@ -71,6 +72,9 @@ class _Index:
                 "begun": self.by_beginning.get(key, []) if is_long else [],
                 "half": self.by_end.get(key, []) if len(key) > 3 else [],
             }
+            # "Memberhsips" are not members.
+            if len(key) > 7 and key not in self.names and not self.names.keys().isdisjoint(found["shortened"]):
+                found["shortened"] *= not nearest(key, self.names)
         return {word: how for how in reversed(_KINSHIPS) for word in found.get(how, ()) if word in self.names}
 
 

@@ -43,7 +43,8 @@ def _linked(sentence: Sentence, link: Link) -> Edge:
         return Edge(link.start, link.end, "VALUE", test, ("value:listed", *link.features))
     is_key = name.words[-1] in keys or name.entity.reference_in(name.field.name) is not None
     is_implied = is_key and not any(each.key in keys for each in tokens)
-    column = Column(name.entity, (name.field.name,), plural, is_implied=is_implied)
+    is_event = "link:further_word" not in link.features and english().is_participle(tokens[0].word)
+    column = Column(name.entity, (name.field.name,), plural, is_implied=is_implied, is_event=is_event)
     return Edge(link.start, link.end, "COLUMN", column, link.features)
 
 

@@ -112,12 +112,16 @@ def count_of(leaves: Leaves, thing: Thing) -> Figure:
 @rules.rule("COUNT", "counting all? distinct values? of? COLUMN", "count of different values")
 @rules.rule("COUNT", "distinct counting COLUMN", "count of different values")
 @rules.rule("COUNT", "counting COLUMN", "count of values")
-def _count_values(leaves: Leaves, column: Column) -> Scored:
+def _count_values(leaves: Leaves, column: Column) -> Scored | None:
+    if column.is_event:
+        return None
     return scored(Figure("count_distinct", column.entity, column), f"count of values of a {holding(column)}")
 
 
 @rules.rule("COUNT", "counting COLUMN", "count of rows by a column")
-def _count_rows(leaves: Leaves, column: Column) -> Scored:
+def _count_rows(leaves: Leaves, column: Column) -> Scored | None:
+    if column.is_event or column.field.type == "boolean":
+        return None
     return scored(Figure("count", column.entity), f"count of rows by a {holding(column)}")
 
 

@@ -22,6 +22,7 @@ class Column:
     """`names` are several for a name that is held in parts. `template` makes a formula of the field: "month({})".
 
     A key that `is_implied` was said only by its record's noun, and so is not the number in "students over 20".
+    One that `is_event` was said by a participle, which before a noun is a condition: "how many shipped orders".
     """
 
     entity: Entity
@@ -29,6 +30,7 @@ class Column:
     plural: bool = False
     template: str = ""
     is_implied: bool = False
+    is_event: bool = False
 
     @property
     def field(self) -> Field:

@@ -9,11 +9,11 @@ from agent.planner.assembly.pieces import Column, Test, Thing
 from agent.planner.assembly.scales import AGE, on_scale
 from agent.planner.assembly.spans import Leaves
 from agent.planner.chart import Features, Grammar, Scored, scored
-from agent.planner.filters import any_of, happened, members, negated, routed, truth
+from agent.planner.filters import any_of, happened, members, negated, opposite, routed, truth
 from agent.planner.grammar import idioms
 from agent.planner.grammar.comparisons import bound, operands
 from agent.planner.grammar.predicates import has, keyed, lacks
-from agent.planner.meanings import Average, Number, Predicate, Text, When
+from agent.planner.meanings import Attribute, Average, Number, Predicate, Text, Value, When
 from agent.planner.scope import Scope
 from records.query import Condition, Filter, Group, Operator, conditions_in
 
@@ -175,6 +175,16 @@ def _after_number(leaves: Leaves, column: Column, meaning: str, number: Number) 
 @rules.rule("PIECE", "VALUE", "value alone")
 def _value(leaves: Leaves, value: Test) -> Test:
     return value
+
+
+@rules.rule("PIECE", "negation link? VALUE", "not yet in a state")
+def _before_state(leaves: Leaves, value: Test) -> Test | None:
+    """A delivered order is not one that "hasn't shipped"."""
+    test = value.filter
+    if not (isinstance(test, Condition) and test.path in value.entity.fields):
+        return None
+    before = opposite(Value(Attribute("", test.path, value.entity), test, "listed"))
+    return Test(value.entity, before) if value.entity.fields[test.path].values and before != negated(test) else None
 
 
 @rules.rule("PIECE", "COLUMN link|called? either|at? VALUE", "column, value")

@@ -43,6 +43,11 @@ def _is_small(sentence: Sentence, span: Edge) -> bool:
         return span.start in sentence.beginnings or before in english().wordy.signs["stop"]
     if span.category == "all" and sentence.tokens[span.start].word == "all":
         return span.start < 4 or before in english().wordy.signs["before_all"]
+    if sentence.tokens[span.start].word == "out":
+        # "Out of all products", but not "out of stock".
+        following = [token.word for token in sentence.tokens[span.start + 1 : span.start + 3]]
+        if following[:1] == ["of"] and english().wordy.signs["before_noun"].isdisjoint(following[1:]):
+            return False
     return span.category in _SMALL
 
 

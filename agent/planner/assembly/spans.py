@@ -42,6 +42,10 @@ class Leaves:
         anchors = list(filter(is_plain, names)) or names
         self.entities = self._near([*self._given, *(each.value.entity for each in anchors)])
         self.names = [self._placed(each) for each in names if each.value.entity in self.entities]
+        # A value may be "not scheduled".
+        whole = [each for each in self.names if each.category == "VALUE" and is_whole(each)]
+        opened = {each.start for each in whole if each.end > each.start + 1}
+        self.general = [each for each in self.general if each.category != "negation" or each.start not in opened]
         # "Closed customers" are not those with a closed ticket.
         self.names = [each for each in self.names if not self._is_anothers_state(each)]
         self.small = small_spans(sentence, self.general, self.names, goes_on=subject is not None)

@@ -24,6 +24,13 @@ def _bare_values(scope: Scope, key: Key) -> Summary | None:
     return Summary(keys=(key,)) if is_plain and key.plural else None
 
 
+@rules.rule("REQUEST", "which KEY", "field_named")
+def _which_listed(scope: Scope, key: Key) -> list[Query]:
+    """ "What order statuses are there" does not ask for each order's."""
+    summary = _bare_values(scope, key) if key.attribute and key.attribute.field.values else None
+    return queries_of(scope, summary) if summary else []
+
+
 @rules.rule("VALUES", "VALUES is? in_use")
 def _in_use(scope: Scope, summary: Summary) -> Summary:
     return summary

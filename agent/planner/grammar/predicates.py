@@ -298,7 +298,7 @@ def _in_stock(scope: Scope, attribute: Attribute) -> Predicate | None:
     return has(scope, attribute) if roles.has_role(attribute.field, "supply") else None
 
 
-@rules.rule("ADJECTIVE", "without FIELD")
+@rules.rule("ADJECTIVE", "without FIELD assigned?")
 @rules.rule("PREDICATE", "blank is|with FIELD to?")
 def lacks(scope: Scope, attribute: Attribute) -> Predicate:
     if attribute.field.type == "boolean" and not attribute.field.is_list:

@@ -106,7 +106,7 @@ def _is_kind(scope: Scope, related: Related, path: str) -> bool:
     return goods is not None and f"{second}." in Scope(scope.view, scope.view.entity(goods.target)).kinds.values()
 
 
-@rules.rule("PREDICATE", "containing|placed? without RELATED", "related")
+@rules.rule("PREDICATE", "containing|placed? without RELATED assigned?", "related")
 @rules.rule("PREDICATE", "containing? without CONTENT", "related", "no_preposition")
 def _none(scope: Scope, related: Related) -> Predicate:
     return _having(related, "none")

@@ -117,11 +117,29 @@ def test_a_question_is_read_as_meant(still, planned, question, expected):
         ("total of order 7", {"filters": {"number": 7}, "select": ["total"]}),
         ("highest priority tickets", {"filters": {"priority": "high"}}),
         ("tickets with the lowest priority", {"filters": {"priority": "normal"}}),
+        ("yesterdays orders", {"filters": {"order_date": "yesterday"}}),
+        ("last months orders", {"filters": {"order_date": "last month"}}),
+        ("tickets with no assignee assigned", {"filters": {"assignee": {"exists": False}}}),
         ("orders under $1.5k", {"filters": {"total": {"lt": Decimal(1500)}}}),
     ],
 )
 def test_counts_and_chosen_fields(planned, question, arguments):
     assert planned(question)[1] == arguments
+
+
+@pytest.mark.parametrize(
+    ("question", "plainly"),
+    [
+        ("anything out of stock?", "products out of stock"),
+        ("is there anything out of stock", "products out of stock"),
+        ("what ticket statuses are there", "distinct status of tickets"),
+        ("orders by customer in March", "number of orders per customer where order date is in March"),
+        ("Find the orders that have not shipped yet, along with their totals", "totals of unshipped orders"),
+    ],
+)
+def test_it_is_read_as_the_plainer_question(planned, question, plainly):
+    one, other = planned(question)[1], planned(plainly)[1]
+    assert [one.get(key) for key in ("filters", "group_by")] == [other.get(key) for key in ("filters", "group_by")]
 
 
 @pytest.mark.parametrize(

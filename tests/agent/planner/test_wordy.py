@@ -124,6 +124,7 @@ def columns(reply):
         ("How many gardens opened before 2000?", {2}),
         ("Show the towns that have both gardens with area over 80 and gardens with area under 50.", {"Ely"}),
         ("Find the names of the plants whose name contains the letter 'o'.", {"Rose", "Oak"}),
+        ("How many Rosaceae plants do not have any plantings?", {1}),
         ("gardeners who speak polish", {"Fern"}),
         ("gardens with no tours", {"Northgate", "Southend"}),
         ("booked tours for gardens in Ely", {"Dawn walk", "Harvest"}),
