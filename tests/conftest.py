@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from app import Settings
-from tests.support import shortcuts
+from tests.support import commands, shortcuts
 from tests.support.model import KEY, scripted_model
 from tests.support.postgres import HOMES, find_binaries, running_postgres
-from tests.support.shop import open_shop
+from tests.support.shop import open_shop, reopen_shop
 from tests.support.world import World
 
 settings.register_profile(
@@ -25,6 +25,7 @@ for name in list(os.environ):
 
 
 shortcuts.take()
+commands.is_forking = True
 
 
 def pytest_addoption(parser):
@@ -90,13 +91,37 @@ def migrated_postgres(postgres, migrated_home):
         yield url
 
 
+@pytest.fixture(scope="session")
+def stocked_home(tmp_path_factory, migrated_home):
+    """A home and the shop in it. A test's shop is a copy of this, or of `stocked_postgres`."""
+    home = shutil.copytree(migrated_home, tmp_path_factory.mktemp("stocked") / "home")
+    with closing(World(Settings(home))) as world:
+        return home, open_shop(world)
+
+
+@pytest.fixture(scope="session")
+def stocked_postgres(postgres, migrated_home, migrated_postgres):
+    with postgres.database(migrated_postgres) as url:
+        with closing(World(Settings(migrated_home, url))) as world:
+            shop = open_shop(world)
+        yield url, shop
+
+
 @pytest.fixture
-def database_url(request):
+def is_stocked(request):
+    """Whether the world begins with the shop in it. Override this to have the shop opened in the world as it is."""
+    return "shop" in request.fixturenames
+
+
+@pytest.fixture
+def database_url(request, is_stocked):
     """None for SQLite. A test marked `both_databases` runs again on PostgreSQL."""
     if getattr(request, "param", "postgresql" if HOMES.server else "sqlite") == "sqlite":
         yield None
     else:
         like = request.getfixturevalue("migrated_postgres") if "world" in request.fixturenames else None
+        if is_stocked:
+            like, _ = request.getfixturevalue("stocked_postgres")
         with request.getfixturevalue("postgres").database(like) as url:
             yield url
 
@@ -108,18 +133,26 @@ def model():
 
 
 @pytest.fixture
-def world(request, tmp_path, database_url, migrated_home):
+def model_settings(request):
     """The planner answers, unless the test asks for `model`."""
-    shutil.copytree(migrated_home, tmp_path / "home")
+    if "model" not in request.fixturenames:
+        return {}
+    return {"mistral_key": KEY, "mistral_url": request.getfixturevalue("model").url}
+
+
+@pytest.fixture
+def world(request, tmp_path, database_url, migrated_home, is_stocked, model_settings):
+    like = request.getfixturevalue("stocked_home")[0] if is_stocked and not database_url else migrated_home
+    shutil.copytree(like, tmp_path / "home")
     if database_url:
         HOMES.assign(tmp_path / "home", database_url)
-    mistral = {}
-    if "model" in request.fixturenames:
-        mistral = {"mistral_key": KEY, "mistral_url": request.getfixturevalue("model").url}
-    with closing(World(Settings(tmp_path / "home", database_url, **mistral))) as opened:
+    with closing(World(Settings(tmp_path / "home", database_url, **model_settings))) as opened:
         yield opened
 
 
 @pytest.fixture
-def shop(world):
-    return open_shop(world)
+def shop(request, world, is_stocked):
+    if not is_stocked:
+        return open_shop(world)
+    _, stocked = request.getfixturevalue("stocked_home" if world.database.is_sqlite else "stocked_postgres")
+    return reopen_shop(stocked, world)

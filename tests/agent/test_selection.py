@@ -1,12 +1,8 @@
-from contextlib import closing
-
 import pytest
 
 from agent.tools.shared import SHARED
-from app import Settings
 from tests.blueprints.pages.visiting import Chat
 from tests.support.model import KEY, call, say
-from tests.support.world import World
 
 PLAIN = [{"name": name} for name in ("title", "status", "notes")]
 ZEBRA = {
@@ -45,9 +41,8 @@ DOCUMENT = {
 
 
 @pytest.fixture
-def world(tmp_path, model):
-    with closing(World(Settings(tmp_path, llm_url=f"{model.url}/v1", llm_key=KEY, llm_context=4096))) as opened:
-        yield opened
+def model_settings(model):
+    return {"llm_url": f"{model.url}/v1", "llm_key": KEY, "llm_context": 4096}
 
 
 @pytest.fixture

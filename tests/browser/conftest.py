@@ -12,6 +12,16 @@ from tests.browser.tab import Tab
 
 # Keeps the browser from calling anywhere on its own.
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Each window would load its address bar's menus as pages, and keep a renderer ready.
+_UNSEEN = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"]
+# Chromium heeds only the last such flag, so this one must repeat what Playwright turns off.
+_AS_PLAYWRIGHT = [
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect", "DestroyProfileOnBrowserClose"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "ThirdPartyStoragePartitioning"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("PreconnectToSearch", "SuppressFullscreenFromUnfocusedView"),
+]
+_FLAGS.append(f"--disable-features={','.join(_UNSEEN + _AS_PLAYWRIGHT)}")
 _PATIENCE_MS = 20_000
 
 

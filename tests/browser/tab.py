@@ -38,6 +38,8 @@ class Tab:
         self.wait()
 
     def press(self, name):
+        # On a page that has only just come, a button may be there before its script is.
+        self.page.wait_for_load_state("domcontentloaded")
         self.button(name).click()
         self.wait()
 

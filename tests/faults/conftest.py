@@ -20,6 +20,12 @@ def world(world):
 
 
 @pytest.fixture
+def is_stocked():
+    """The shop must be opened at that time too, or its sign-ins would have lapsed."""
+    return False
+
+
+@pytest.fixture
 def pool():
     with ThreadPoolExecutor(16) as threads:
         yield threads

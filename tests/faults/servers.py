@@ -5,8 +5,6 @@ import os
 import re
 import resource
 import signal
-import sys
-import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -17,12 +15,10 @@ from sqlalchemy import inspect
 
 from blueprints.identity import COOKIE
 from models import jsontext
+from tests.support.processes import PROCESSES, become_steward
 from tests.support.world import Person
 
 PATIENCE_SECONDS = 120
-
-_PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload([__name__, "pytest", "tests.faults.preloaded"])
 
 
 def until(condition):
@@ -49,18 +45,14 @@ def _end_with_the_tests():
 
 
 def _serve(environment, log, limits, workers):
-    from steward.cli import main
-
     os.setsid()
     threading.Thread(target=_end_with_the_tests, daemon=True).start()
     os.environ.update(environment)
-    tempfile.tempdir = None
     for stream in (1, 2):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
     for kind, most in limits.items():
         resource.setrlimit(kind, (most, most))
-    sys.argv = ["steward", "serve", "--port", "0", "--workers", str(workers)]
-    main()
+    become_steward(["serve", "--port", "0", "--workers", str(workers)])
 
 
 class Server:
@@ -83,7 +75,7 @@ class Server:
 
     def start(self):
         self._log.write_text("")
-        self._process = _PROCESSES.Process(target=_serve, args=self._arguments)
+        self._process = PROCESSES.Process(target=_serve, args=self._arguments)
         self._process.start()
         until(lambda: "Steward is at" in self.log or not self._process.is_alive())
         assert self._process.is_alive(), self.log

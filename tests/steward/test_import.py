@@ -2,19 +2,18 @@
 
 import os
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
+from tests.support.commands import COMMAND, outcome
+
 
 @pytest.fixture
 def steward(tmp_path):
-    def run(*arguments, **environment):
-        environment = os.environ | {"STEWARD_HOME": str(tmp_path / "home"), "PYTHONUTF8": "1"} | environment
-        command = [sys.executable, "-m", "steward", "import", *arguments]
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
+    def run(*arguments, command=None, **environment):
+        environment = os.environ | {"STEWARD_HOME": str(tmp_path / "home")} | environment
+        return outcome(["import", *arguments], environment, command=command, cwd=tmp_path)
 
     (tmp_path / "Customers.csv").write_text("CustomerID,Name\nA,Anna\nB,Bo\n")
     (tmp_path / "Orders.csv").write_text("OrderID,CustomerID,Total,At\n1,A,9.5,2026-03-01 09:30\n2,B,3,\n")
@@ -65,7 +64,7 @@ def test_a_refusal_is_one_line(steward, tmp_path, arguments, message):
 
 def test_a_terminal_shows_progress_and_obeys_nothing_in_the_file(steward, tmp_path):
     (tmp_path / "[red]odd.csv").write_text("名前,size\nA,1\nB,2\nC,\x1b[2J\n", "utf-8")
-    result = steward("[red]odd.csv", TTY_COMPATIBLE="1", TERM="xterm", PYTHONIOENCODING="ascii")
+    result = steward("[red]odd.csv", command=COMMAND, TTY_COMPATIBLE="1", TERM="xterm", PYTHONIOENCODING="ascii")
     assert result.returncode == 0
     assert "Saving" in result.stderr
     assert "[2J" in result.stdout

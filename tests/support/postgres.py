@@ -63,14 +63,21 @@ class Postgres:
 
     def create(self, like=None):
         name = f"test_{next(self._numbers)}"
-        self._run(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
+        template = like.rpartition("/")[2] if like else "template1"
+        with self._connect() as connection:
+            # Half the work of the way that became the default in 15.
+            strategy = "STRATEGY FILE_COPY" if connection.info.server_version >= 150000 else ""
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {strategy}")
         return f"{self._url}/{name}"
 
     def drop(self, url):
         self._run(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
 
+    def _connect(self):
+        return psycopg.connect(f"{self._url}/postgres", autocommit=True)
+
     def _run(self, statement):
-        with psycopg.connect(f"{self._url}/postgres", autocommit=True) as connection:
+        with self._connect() as connection:
             connection.execute(statement)
 
 
@@ -122,6 +129,8 @@ def running_postgres(binaries):
             run("initdb", *plain)
         port = free_port()
         options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off -c timezone=America/Anchorage"
+        # No test has a standby, and no page is torn while the machine stays up.
+        options += " -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off"
 
         def control(*arguments):
             run("pg_ctl", *arguments, "--wait", "--log", f"{folder}/log", "--options", options)

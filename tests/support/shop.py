@@ -1,5 +1,6 @@
 """A small app with every kind of rule, shared by many tests."""
 
+from copy import deepcopy
 from types import SimpleNamespace
 
 DOCUMENT = {
@@ -77,6 +78,8 @@ DOCUMENT = {
     ],
 }
 
+_STORAGES = {}
+
 
 def open_shop(world):
     """Three customers, four orders and three tickets; and a second tenant with one customer."""
@@ -116,3 +119,13 @@ def open_shop(world):
         orders=orders,
         tickets=tickets,
     )
+
+
+def reopen_shop(shop, world):
+    """The same shop, in a world that began as a copy of its own."""
+    copy = deepcopy(shop, {id(shop.world): world})
+    records = world.services.records
+    catalog = records.guard(copy.admin.principal).catalog
+    # With the same table objects, statements that were compiled for one copy serve the next.
+    catalog._storages = _STORAGES.setdefault(catalog.revision, {})
+    return copy

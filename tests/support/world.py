@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from cheroot.wsgi import Server
 from jinja2 import BytecodeCache
 from sqlalchemy import event
+from sqlalchemy.util import LRUCache
 
 from accounts.principals import principal_for
 from accounts.tenancy import DEFAULT_DOMAIN, DEFAULT_TENANT, Address, ensure_tenant
@@ -48,6 +49,7 @@ class _Compiled(BytecodeCache):
 
 
 _TEMPLATES = _Compiled()
+_STATEMENTS = LRUCache(1000)
 
 
 class World:
@@ -58,6 +60,7 @@ class World:
         self.app.jinja_env.bytecode_cache = _TEMPLATES
         self.services = services(self.app)
         self.database = self.services.database
+        self.database.engine.update_execution_options(compiled_cache=_STATEMENTS)
         if self.database.is_sqlite:
             # No test cuts the power, and waiting for the disk would take a good part of the suite's time.
             self.database.engine.dispose()

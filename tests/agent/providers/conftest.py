@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 
 from agent.providers import model as language_model
-from app import Settings
 from tests.support.model import KEY
 from tests.support.world import World
 
@@ -20,13 +19,11 @@ def provider(request):
 
 
 @pytest.fixture
-def world(tmp_path, model, provider):
-    own = {
+def model_settings(model, provider):
+    return {
         "mistral": {"mistral_key": KEY, "mistral_url": model.url},
         "openai": {"llm_key": KEY, "llm_url": f"{model.url}/v1", "llm_model": "scripted"},
-    }
-    with closing(World(Settings(tmp_path / "home", **own[provider]))) as opened:
-        yield opened
+    }[provider]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Imported once, by the process that every server is forked from, so that none has these to do as it starts."""
+"""Imported once, by the process that every command is forked from, so that none has these to do as it starts."""
 
 import gc
 from contextlib import closing
