@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
@@ -67,7 +68,12 @@ class Grammar:
     def __init__(self, *parts: "Grammar") -> None:
         # By the category that a match begins with.
         self.rules: dict[str, list[_Rule]] = {}
+        # By the category that they make: the categories that can fill each slot that is needed, and those of all slots.
+        self._patterns: dict[str, list[tuple[list[frozenset[str]], frozenset[str]]]] = {}
+        self.useful = lru_cache(maxsize=256)(self._useful)
         for part in parts:
+            for category, patterns in part._patterns.items():
+                self._patterns.setdefault(category, []).extend(patterns)
             for first, rules in part.rules.items():
                 self.rules.setdefault(first, []).extend(rules)
 
@@ -83,11 +89,15 @@ class Grammar:
             for symbol in pattern.split()
         )
 
+        needed = [frozenset(each.categories) for each in slots if not each.optional]
+        every = frozenset(name for each in slots for name in each.categories)
+        self._patterns.setdefault(category, []).append((needed, every))
+
         def register(action: Action) -> Action:
             for index, slot in enumerate(slots):
                 absent, rest = tuple(None for each in slots[:index] if each.passed), slots[index + 1 :]
-                needed = next((at + 1 for at, each in enumerate(rest) if not each.optional), 0)
-                next_of = frozenset(name for each in rest[:needed] for name in each.categories)
+                reach = next((at + 1 for at, each in enumerate(rest) if not each.optional), 0)
+                next_of = frozenset(name for each in rest[:reach] for name in each.categories)
                 rule = _Rule(category, absent, slot.passed, rest, next_of, action, features, settles)
                 for first in slot.categories:
                     self.rules.setdefault(first, []).append(rule)
@@ -96,6 +106,22 @@ class Grammar:
             return action
 
         return register
+
+    def _useful(self, given: frozenset[str], goals: tuple[str, ...]) -> set[str]:
+        """The categories that can be part of a goal, where the spans are of the `given` ones."""
+        possible, size = set(given), 0
+        while size < len(possible):
+            size = len(possible)
+            for category in self._patterns.keys() - possible:
+                if not all(any(map(possible.isdisjoint, needed)) for needed, _ in self._patterns[category]):
+                    possible.add(category)
+        useful, waiting = set(goals), list(goals)
+        while waiting:
+            for needed, every in self._patterns.get(waiting.pop(), ()):
+                if not (every <= useful or any(map(possible.isdisjoint, needed))):
+                    waiting += every - useful
+                    useful |= every
+        return useful
 
 
 class Chart:
@@ -106,11 +132,13 @@ class Chart:
         grammar: Grammar,
         scope: object,
         length: int,
-        spans: Iterable[Edge],
+        spans: Sequence[Edge],
         skips: Mapping[int, Sequence[int]],
         score: Callable[[Features], float],
+        goals: tuple[str, ...] = (),
     ) -> None:
-        """`skips` leads from a position past words that carry no meaning."""
+        """`skips` leads from a position past words that carry no meaning. With `goals`, only their parts are built."""
+        self._useful = grammar.useful(frozenset(span.category for span in spans), goals) if goals else None
         self._grammar, self._scope, self._score, self._steps = grammar, scope, score, 0
         self._sequels: dict[tuple[str, int], list[tuple[_Rule, list[_Match]]]] = {}
         self._from: list[dict[str, list[Edge]]] = [{} for _ in range(length + 1)]
@@ -154,10 +182,11 @@ class Chart:
     def _after(self, category: str, position: int) -> list[tuple[_Rule, list[_Match]]]:
         """The rules that an edge of the category can begin if it ends here, each with the ways to match its rest."""
         if (category, position) not in self._sequels:
-            ahead = self._from[position].keys()
+            ahead, useful = self._from[position].keys(), self._useful
             self._sequels[category, position] = [
                 (rule, matches)
                 for rule in self._grammar.rules.get(category, ())
+                if useful is None or rule.category in useful
                 if not (rule.next_of and ahead.isdisjoint(rule.next_of)) and (matches := self._match(rule, position))
             ]
         return self._sequels[category, position]

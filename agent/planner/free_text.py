@@ -25,6 +25,9 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_qu
     }
     # In a question, text is only ever what a field is tested against, and is short.
     leads = {span.end for span in spans if span.category in _BEFORE_TEXT} if is_question else set()
+    # Only what is searched for may have words that mean something else.
+    searching = {span.end for span in spans if span.category in ("MATCH", "about")}
+    holding = {span.start for span in spans if span.category == "inside"}
     for start, first in enumerate(tokens):
         if first.kind == "quoted":
             yield Edge(start, start + 1, "TEXT", Text(first.text[1:-1], exact=True))
@@ -39,6 +42,9 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_qu
             single = all(one.end == other.start for one, other in pairwise(tokens[start:end]))
             if (last.kind == "symbol" and last.text not in ")%+") or (start, end) in pointing:
                 continue
+            plain = unknown.issuperset(range(start, end))
+            if is_question and not (single or plain or start in searching or end in holding):
+                continue
             text = sentence.words(start, end)
             if last.word in english().abbreviations and sentence.text[last.end : last.end + 1] == ".":
                 text += "."
@@ -52,7 +58,7 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_qu
             value = Text(
                 text,
                 exact=end == start + 1 and first.kind in ("address", "code", "number"),
-                plain=unknown.issuperset(range(start, end)),
+                plain=plain,
                 single=single,
                 opens_with_known_word=start in grammar and first.text.islower(),
                 is_email=end == start + 1 and first.kind == "address" and "://" not in text,

@@ -12,7 +12,7 @@ from agent.planner.free_text import text_spans
 from agent.planner.grammar import GRAMMAR
 from agent.planner.lattice import named_spans, plain_spans, stored_spans
 from agent.planner.meanings import Edit, Those
-from agent.planner.relatives import Relative, borrowed
+from agent.planner.relatives import BORROWED, Relative, borrowed
 from agent.planner.scope import Scope
 from agent.planner.scoring import scorer
 from agent.planner.sentence import Sentence
@@ -69,14 +69,15 @@ class Attempt:
         those: Those | None = None,
         *,
         is_question: bool = False,
+        goals: tuple[str, ...] = (),
     ) -> None:
-        """`depth` is how many steps back from the subject its entity lies."""
+        """`depth` is how many steps back from the subject its entity lies. `goals` are all that will be asked of it."""
         self.sentence, self.scope, self._depth = sentence, Scope(sentence.view, entity, earlier, those), depth
-        self._is_question = is_question
+        self._is_question, self._goals = is_question, goals
         self.spans = named_spans(sentence, self.scope)
         unknown = sentence.uncovered(self.spans)
         self.relatives: list[tuple[Relative, Attempt]] = [
-            (each, Attempt(sentence, each.entity, depth=depth + 1, is_question=is_question))
+            (each, Attempt(sentence, each.entity, depth=depth + 1, is_question=is_question, goals=BORROWED))
             for each in subjects.relatives_meant(sentence, self.scope, self.spans, depth)
         ]
         for _, relative in self.relatives:
@@ -111,7 +112,7 @@ class Attempt:
             texts = text_spans(self.sentence, self.scope, plain_spans(self.spans), is_question=self._is_question)
             spans = [*self.spans, *texts]
             spans += [span for relative, each in self.relatives for span in borrowed(relative, each.chart, length)]
-            self._chart = Chart(GRAMMAR, self.scope, length, spans, self.sentence.skips, scorer().score)
+            self._chart = Chart(GRAMMAR, self.scope, length, spans, self.sentence.skips, scorer().score, self._goals)
             self._borrowed_from = charts
         return self._chart
 
@@ -131,7 +132,7 @@ class Search:
         self.attempts: list[Attempt] = []
         self.readings: list[Reading] = []
         tiers = (
-            [Attempt(sentence, entity, is_question=sentence.is_question) for entity in each]
+            [Attempt(sentence, entity, is_question=sentence.is_question, goals=(category, "SET")) for entity in each]
             for each in subjects.candidates(sentence)
         )
         for tier in [list(about)] if about else tiers:

@@ -54,6 +54,9 @@ def _one_step(shape: Shape, entity: Entity) -> Iterator[Relative]:
             yield Relative(back.name, target, f"{reference.name}.", bool(held), held == reference, restates)
 
 
+BORROWED = ("SET", "CONTENTS", "DEALING", "GROUPS")
+
+
 def borrowed(relative: Relative, chart: Chart, length: int) -> Iterator[Edge]:
     """What the relative's own chart made of the words, as RELATED, DEALT and CONTENT spans."""
     categories = {

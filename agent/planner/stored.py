@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Literal
 
@@ -107,7 +107,8 @@ class StoredValues:
     def _by_spelling(self, places: Sequence[Place]) -> dict[str, list[Place]]:
         phrases: dict[str, list[Place]] = {}
         for place in places:
-            for spelling in self._spellings(*place):
+            first, last = self._tokens[place[0]], self._tokens[place[1] - 1]
+            for spelling in _spellings(self.phrase(*place), first.kind == "quoted", last.word):
                 phrases.setdefault(spelling, []).append(place)
         return phrases
 
@@ -175,24 +176,6 @@ class StoredValues:
             return self._tokens[start].text[1:-1]
         return self._text[self._tokens[start].start : self._tokens[end - 1].end]
 
-    def _spellings(self, start: int, end: int) -> set[str]:
-        phrase = fold(" ".join(self.phrase(start, end).split()))
-        others = english().same_values.get(tuple(phrase.split()), ())
-        spellings = {
-            phrase,
-            run_together(phrase),
-            *english().codes.get(phrase, ()),
-            phrase.replace("’", "'"),
-            *(" ".join(words) for words in others),
-        }
-        if self._tokens[start].kind == "quoted":
-            spellings.add(phrase.rstrip(".,?"))
-        if self._tokens[end - 1].word in english().abbreviations:
-            spellings.add(f"{phrase}.")
-        if phrase.endswith("s") and len(phrase) < 60:
-            spellings.add(singular(phrase))
-        return spellings - {""}
-
     def _holding(self, entity: Entity, op: Literal["in", "contains"], phrases: Sequence[str]) -> tuple[Sample, bool]:
         """Of an entity with more rows than its sample: some that hold a phrase, and whether those are all."""
         if not self._may_scan and self._view.is_large(entity.name):
@@ -208,6 +191,22 @@ class StoredValues:
         rows = self._view.items(query) if uuids else []
         self._samples.looked_up.setdefault(entity, []).extend(rows)
         return Sample(entity, rows, complete=False), len(uuids) < MATCHES
+
+
+@lru_cache(maxsize=2 * MOST_PHRASES)
+def _spellings(typed: str, is_quoted: bool, last_word: str) -> set[str]:
+    """Both parsers ask for those of one message."""
+    phrase, words = fold(" ".join(typed.split())), english()
+    others = words.same_values.get(tuple(phrase.split()), ())
+    spellings = {phrase, run_together(phrase), *words.codes.get(phrase, ()), phrase.replace("’", "'")}
+    spellings.update(map(" ".join, others))
+    if is_quoted:
+        spellings.add(phrase.rstrip(".,?"))
+    if last_word in words.abbreviations:
+        spellings.add(f"{phrase}.")
+    if phrase.endswith("s") and len(phrase) < 60:
+        spellings.add(singular(phrase))
+    return spellings - {""}
 
 
 def _matches(entity: Entity, sample: Sample, phrases: Mapping[str, list[Place]]) -> list[Found]:
