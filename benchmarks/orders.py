@@ -7,9 +7,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode
+
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from benchmarks import data
 from benchmarks.client import Client, medians
@@ -60,6 +64,7 @@ def time_orders(report: Report, folder: Path, rows: int, peer_command: str | Non
         for part in (timer.reads, timer.totals, timer.turns, timer.pages, timer.administration):
             part()
         report.add("The server", "Memory after all that, MB", f"{rows:,}", server.megabytes())
+        timer.uploading(orders.files[1])
     _time_commands(report, orders)
 
 
@@ -126,6 +131,8 @@ class Timer:
                 client, f"orders in {draw.choice(data.CITIES)}, highest amount first"
             ),
             "An update and its approval": change,
+            "A chart of a grouped total": lambda: turn(client, "chart total amount by month"),
+            "A PDF report of it": lambda: turn(client, "a PDF report of total amount by month"),
         }.items():
             self._first(_TURNS, name, work, is_shown=False)
             self._time(_TURNS, name, work)
@@ -155,6 +162,15 @@ class Timer:
         self._time(table, "Signing in", lambda: self._server.client(CLERK))
         self._time(table, "The audit log", lambda: self._owner.get("/api/v1/audit"))
         self._time(table, "The schemas and policies", lambda: self._owner.get("/api/v1/app"))
+
+    def uploading(self, file: Path) -> None:
+        """Last, since it adds an entity."""
+        parts = {"entity": "uploaded", "file": FileStorage(BytesIO(file.read_bytes()), file.name)}
+        boundary, body = encode_multipart(parts)
+        kind, started = f"multipart/form-data; boundary={boundary}", time.perf_counter()
+        answer = json.loads(self._owner.send("POST", "/api/v1/import", body.decode(), kind))
+        self._add("`/api/v1`, ms", "An import, once", (time.perf_counter() - started) * 1000)
+        assert answer["entities"][0]["added"] == self._rows
 
     def _compare(self, name: str, ours: list[Request], theirs: list[Request], *, loaded: bool = True) -> None:
         def our_work() -> None:

@@ -11,6 +11,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # SQLite reports a quota that has run out, and no room for the log's index, as failed writes.
 _SQLITE_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _SQLITE_OUT_OF_REACH = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+_SQLITE_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _POSTGRES_NO_ROOM = "53100"
 # lock_not_available and deadlock_detected.
 _POSTGRES_BUSY = ("55P03", "40P01")
@@ -51,6 +52,9 @@ def outage_of(error: BaseException, *, is_disconnect: bool = False) -> DatabaseU
     # The low byte of SQLite's code is its kind.
     if code & 0xFF == sqlite3.SQLITE_BUSY or state in _POSTGRES_BUSY:
         return BusyError()
+    if code & 0xFF in _SQLITE_DAMAGED:
+        advice = "Move it aside, and bring back a backup with `steward restore`."
+        return DatabaseUnavailableError(f"The SQLite database file is damaged: {first_line(error)}. {advice}")
     if is_disconnect:
         return ConnectionLostError(*unavailable(error).args)
     if code & 0xFF in _SQLITE_OUT_OF_REACH or state.startswith(_POSTGRES_OUT_OF_REACH):

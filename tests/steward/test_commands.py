@@ -103,7 +103,7 @@ def test_an_unusable_database_is_one_message(tmp_path):
     assert "database is unavailable" in message
     assert "hunter2" not in message
     (tmp_path / "steward.db").write_text("not a database, whatever its name says")
-    assert "not a database" in run(tmp_path, "ask", "hi", fails=True).stderr
+    assert "not a database. Move it aside" in run(tmp_path, "ask", "hi", fails=True).stderr
 
 
 def test_serve_offers_the_setup_link_only_while_there_are_no_users(tmp_path):
