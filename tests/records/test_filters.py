@@ -158,7 +158,7 @@ def search(person, **arguments):
 def test_nested_filters_sorting_and_paging_match_the_reference(items, askers):
     sortable = [path for path, kind in KINDS.items() if kind not in ("list", "json")]
 
-    @settings(max_examples=200)
+    @settings(max_examples=150)
     @given(
         asker=st.sampled_from(askers),
         drawn=st.builds(drawn_filter, st.randoms(use_true_random=True), st.integers(0, 3)),

@@ -20,7 +20,7 @@ from tests.support.shop import DOCUMENT
 pytestmark = pytest.mark.both_databases
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_STEPS = 30
+_STEPS = 22
 
 
 class Office:

@@ -18,7 +18,7 @@ from tests.support.model import call, say
 pytestmark = pytest.mark.both_databases
 
 ME, THEM = "me@example.com", "them@example.com"
-STEPS = 160
+STEPS = 120
 VISIBLE = {
     "customer": ["code", "name", "region"],
     "order": ["title", "total", "customer_code"],

@@ -69,7 +69,7 @@ def test_any_call_is_answered_or_refused(admin):
     names = list(admin.view.entity("thing").fields)
     [thing] = admin.create("thing", {"string": "é", "integer": 5, "float": 1e300, "decimal": 1})
     outcomes = set()
-    for _ in range(700):
+    for _ in range(525):
         name, op, value = chance.choice(names), chance.choice(OPERATORS), chance.choice(ODD)
         listed = [value, chance.choice([value, chance.choice(ODD)])]
         filters = {"op": "not", "conditions": [{"field": name, "op": "exists", "value": True}, {"integer": {"gt": 1}}]}

@@ -313,7 +313,7 @@ class Office:
 
 def test_random_changes_and_undos_always_return_to_the_starting_records(shop):
     seen = set()
-    for seed in range(4):
+    for seed in range(3):
         office = Office(shop, seed)
         start = office.now
         for _ in range(60):

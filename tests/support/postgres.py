@@ -131,6 +131,8 @@ def running_postgres(binaries):
         options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off -c timezone=America/Anchorage"
         # No test has a standby, and no page is torn while the machine stays up.
         options += " -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off"
+        # Its visits at chance moments would change plans, and hold up the dropping of a database.
+        options += " -c autovacuum=off"
 
         def control(*arguments):
             run("pg_ctl", *arguments, "--wait", "--log", f"{folder}/log", "--options", options)

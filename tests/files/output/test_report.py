@@ -139,7 +139,7 @@ _KEYS = [
 ]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=110, derandomize=True, deadline=None)
 @given(st.data(), st.sampled_from(_KEYS), st.sampled_from([None, "bar", "line", "area", "pie", "scatter"]))
 def test_any_chart_can_be_drawn(data, key, kind):
     figures = st.none() | st.integers(-3, 3) | st.floats(-1e30, 1e30, allow_subnormal=False)

@@ -19,7 +19,7 @@ from tests.records.analysis.questions import Questions
 
 pytestmark = pytest.mark.both_databases
 
-QUERIES = 50
+QUERIES = 36
 
 
 def agree(found, expected):

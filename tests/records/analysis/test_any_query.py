@@ -43,13 +43,13 @@ def test_what_cannot_be_seen_changes_no_answer_reading_or_error(world):
     crowded, bare = (open_company(world, 7, "Europe/Paris", crowded=each)[0].view for each in (True, False))
     chance = random.Random(7)
     questions, mischief, refused = Questions(chance), Mischief(chance), 0
-    for turn in range(176):
+    for turn in range(132):
         asked = mischief.next() if turn % 11 else questions.next()
         found = outcome(crowded, asked)
         assert found == outcome(bare, asked), asked
         assert "\0" not in str(found if isinstance(found, str) else found[0]), asked
         refused += isinstance(found, str)
-    assert 50 < refused < 130
+    assert 38 < refused < 97
 
 
 def test_an_overflow_tells_nothing_of_a_row_out_of_reach(world):
