@@ -40,7 +40,7 @@ def by_ranker(search: Search) -> Outcome | None:
         search.is_settled and agree(gist(likely[0].first), gist(parsed[0].meaning))
     ):
         return None
-    if is_enough(chance, len(sentence.tokens)) and (choice := next(_choices(view, likely[:1]), None)):
+    if is_enough(chance, len(sentence.tokens), likely[0].share) and (choice := next(_choices(view, likely[:1]), None)):
         return choice.call
     if chance < OFFER and not search.is_settled:
         return None
@@ -61,7 +61,7 @@ def going_on(sentence: Sentence, earlier: Earlier) -> ToolCall | None:
         return None
     likely = weighed(continuations(sentence, rows, model), model, partial(gist_in, view))
     length = len(sentence.tokens)
-    if not (likely and is_enough(model.chance(signs(length, likely, model)), length)):
+    if not (likely and is_enough(model.chance(signs(length, likely, model)), length, likely[0].share)):
         return None
     return next((choice.call for choice in _choices(view, likely[:1])), None)
 

@@ -89,11 +89,14 @@ def contradict(filters: Sequence[Filter]) -> bool:
     conditions = [each for each in dict.fromkeys(filters) if isinstance(each, Condition)]
     listed = [each.path for each in conditions if members(each)]
     present = [each.path for each in conditions if each.op == "exists"]
-    # Nor does anyone mean "tea but not coffee" of one row.
-    is_needless = {each.path for each in conditions if each.op == "eq" and members(each)} & {
-        each.path for each in conditions if each.op == "ne" and isinstance(each.value, str)
-    }
-    return len(set(listed)) < len(listed) or len(set(present)) < len(present) or bool(is_needless)
+    return len(set(listed)) < len(listed) or len(set(present)) < len(present)
+
+
+def denies_needlessly(filters: Sequence[Filter]) -> bool:
+    """Whether a field that must hold one value must also not hold another: "tea but not coffee", of one row."""
+    conditions = [each for each in filters if isinstance(each, Condition)]
+    held = {each.path for each in conditions if each.op == "eq" and members(each)}
+    return any(each.op == "ne" and isinstance(each.value, str) and each.path in held for each in conditions)
 
 
 def rerouted(filter_: Filter, route: str) -> Filter:

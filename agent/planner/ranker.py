@@ -36,9 +36,9 @@ class Ranker:
         return (1 + math.tanh(sum(map(self.trust.get, signs, repeat(0.0))) / 2)) / 2
 
 
-def is_enough(chance: float, length: int) -> bool:
-    """To act on a reading of so many words without asking."""
-    return chance >= (ANSWER_IF_LONG if length >= LONG else ANSWER)
+def is_enough(chance: float, length: int, share: float) -> bool:
+    """To act on a reading of so many words without asking. Never where the others together are as likely."""
+    return share > 0.5 and chance >= (ANSWER_IF_LONG if length >= LONG else ANSWER)
 
 
 @cache

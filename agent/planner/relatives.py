@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from agent.lexicon import sales
 from agent.planner.chart import Chart, Edge
 from agent.planner.figures import Summary
+from agent.planner.filters import denies_needlessly
 from agent.planner.meanings import Selection
 from records.analysis.routes import backs_of
 from records.policy import Shape
-from records.query import Filter, all_of, conditions_in
+from records.query import Filter, all_of, conditions_in, conjuncts
 from records.schema import Entity
 
 
@@ -87,6 +88,8 @@ def _related(relative: Relative, value: Selection | Summary) -> Related | None:
     filter_ = all_of(*rows.filters)
     # In "customers with no orders in Germany", it is not the order's customer who is in Germany.
     is_circular = any(each.path.startswith(relative.way_back) for each in conditions_in(filter_))
+    if denies_needlessly(list(conjuncts(filter_))):
+        return None
     if is_circular or rows.select or rows.sort or rows.rank or rows.limit:
         return None
     return Related(relative, filter_, through)

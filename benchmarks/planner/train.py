@@ -100,7 +100,7 @@ def main(files: tuple[Path, ...], rounds: int) -> None:
     marks = Counter(
         each.example.settled in each.example.right if each.is_settled else each.is_right
         for each, chance in zip(outcomes, fitting.chances(outcomes), strict=True)
-        if each.is_settled or is_enough(chance, each.example.length)
+        if each.is_settled or is_enough(chance, each.example.length, each.best.share)
     )
     click.echo(f"Across folds: {marks[True] / total:.1%} right, {marks[False] / total:.1%} wrong")
     trained = Ranker(ranker.weights, fitting.trust(outcomes))

@@ -224,13 +224,16 @@ def _function_instead(scope: Scope, functions: Functions) -> list[Query]:
     return revisions.refunctioned(scope, scope.earlier, functions) if scope.earlier else []
 
 
-@rules.rule("STEP", "what_about|redo NUMBER instead?", "moved")
+@rules.rule("STEP", "what_about|redo NUMBER instead?", "moved", "spelled_out")
 def _amount_instead(scope: Scope, number: Number) -> Query | None:
     """ "Make that 1100", of the one amount that was compared with, or of how many were asked for."""
     parts = list(conjuncts(scope.earlier.filter)) if scope.earlier else []
     tests = [each for each in parts if isinstance(each, Condition) and each.op in ("gt", "gte", "lt", "lte")]
     amounts = [each for each in tests if isinstance(each.value, int | float | Decimal)]
-    if not scope.earlier or len(amounts) + bool(scope.earlier.top) != 1 or number.is_year or number.unit == "percent":
+    if not scope.earlier or len(amounts) + bool(scope.earlier.top) != 1 or number.unit == "percent":
+        return None
+    is_dated = any(scope.date_at(each.path) for each in conditions_in(scope.earlier.filter))
+    if number.is_year and (is_dated or scope.earlier.top or number.value % 50):
         return None
     if scope.earlier.top:
         return topped(scope.earlier, int(number.value)) if number.is_whole and number.value else None

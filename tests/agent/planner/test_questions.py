@@ -132,6 +132,7 @@ def test_counts_and_chosen_fields(planned, question, arguments):
     [
         ("anything out of stock?", "products out of stock"),
         ("is there anything out of stock", "products out of stock"),
+        ("orders that haven't shipped, not counting cancelled", "unshipped orders except cancelled ones"),
         ("what ticket statuses are there", "distinct status of tickets"),
         ("orders by customer in March", "number of orders per customer where order date is in March"),
         ("Find the orders that have not shipped yet, along with their totals", "totals of unshipped orders"),

@@ -134,6 +134,7 @@ def columns(reply):
         ("tours today | what about last month", {"Dawn walk"}),
         ("tours per month", {"2026-06", "2026-07", "2026-08"}),
         ("plants over 20 | make that 28", {"Oak", "Pear"}),
+        ("gardens with open year over 1500 | make that 2000", {"Westmoor", "Northgate"}),
         ("top 1 plants by price | make it 2", {"Oak", "Pear"}),
         ("gardens in Bath | include Hull too", {"Northgate", "Southend"}),
         ("total area by town | average instead", {65, 15, 25}),
