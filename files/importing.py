@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from files.choices import SheetChoice
 from files.memory import remember
-from files.preparation import Part, Preparation, Request, prepared
+from files.preparation import Part, Preparation, Request, prepared, renaming_notes
 from files.sheets import Sheet
 from records.change import Origin
 from records.errors import listed
@@ -89,7 +89,7 @@ def _chosen(preparation: Preparation, request: Request) -> list[tuple[Sheet, She
 
 
 def _imported(preparation: Preparation, part: Part, loaded: Loaded) -> Imported:
-    notes = preparation.notes_of(part)
+    notes = preparation.notes_of(part) + renaming_notes(loaded.renamed)
     if part.selected[0].is_remembered:
         notes.insert(0, "The choices made for this file last time were used again.")
     notes += (

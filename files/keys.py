@@ -35,6 +35,8 @@ def _shared_key(plan: Plan, options: Options, *, is_alone: bool) -> str | None:
     own = _own_keys(plan)
     if key := next((name for name in given if name in own), None):
         return key
+    if "uuid" in given:
+        return "uuid"
     if given and (is_alone or (len(options.key) == 1 and not own)):
         return given[0]
     if options.key and own and plan.stored and not plan.problems:
@@ -45,7 +47,7 @@ def _shared_key(plan: Plan, options: Options, *, is_alone: bool) -> str | None:
 def _own_keys(plan: Plan) -> list[str]:
     if plan.stored:
         fields = (plan.stored.fields.get(column.name) for column in plan.columns.values())
-        return [each.name for each in fields if each and each.unique]
+        return [each.name for each in fields if each and each.unique and not each.automatic]
     declared = plan.sheets[0].declared.primary_key if plan.sheets[0].declared else ()
     return [
         name

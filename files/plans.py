@@ -120,7 +120,7 @@ def _fill(plan: Plan, evidence: Evidence, choice: ColumnChoice) -> None:
             raise naming.no_such_field(evidence.source, header, entity)
     if entity is None or name is None:
         column = evidence.typed(choice.type) if choice.type else evidence.inferred()
-    elif entity.fields[name].read_only:
+    elif entity.fields[name].read_only and name != "uuid":
         plan.notes.append(f"{quoted(header)} was left out: {name} cannot be changed.")
         return
     else:

@@ -59,6 +59,16 @@ class Part:
         return self.stored > 0 and self.mode == Mode()
 
 
+def renaming_notes(renamed: tuple[int, str] | None) -> list[str]:
+    if renamed is None:
+        return []
+    count, place = renamed
+    return [
+        f"The uuid of {count:,} row{'s' * (count > 1)} is in use, repeated or not valid, so Steward gives a new one. "
+        f"The first is {place}. Only files in this same import can refer to such a row by its old uuid."
+    ]
+
+
 @contextmanager
 def prepared(records: Records, principal: Principal, request: Request, *, goes_on: bool) -> Iterator["Preparation"]:
     """Raises the first problem, unless it `goes_on`: then each stays with its part or its column."""
@@ -152,7 +162,7 @@ class Preparation:
         part.plan = plan = plan_for(part.entity, stored, found, part.choice, self._request.options.notations)
         if plan.problems and not self._goes_on:
             raise next(iter(plan.problems.values()))
-        if not (plan.columns or plan.problems):
+        if not (plan.problems or any(column.name != "uuid" for column in plan.columns.values())):
             raise InvalidError(f"{part.selected[0].sheet.name} has no column that can be loaded.")
 
     def _stage(self, part: Part) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from files.choices import NOTATIONS, SheetChoice
@@ -10,7 +11,7 @@ from files.columns import Column, MisfitError
 from files.links import Link
 from files.naming import is_key
 from files.plans import Plan
-from files.preparation import Part, Preparation, Request, prepared
+from files.preparation import Part, Preparation, Request, prepared, renaming_notes
 from files.profiles import Profile
 from files.selection import Selected
 from records.errors import InvalidError, RefusedError, UndecidedError
@@ -120,6 +121,7 @@ def _sheet(preparation: Preparation, selected: Selected, part: Part | None) -> S
         if not (part.needs_mode or plan.problems):
             with preparation.attempt(part):
                 forecast = loader.forecast(part.entity)
+                notes += renaming_notes(forecast.renamed)
     return SheetPreview(
         *about,
         left_out="",
@@ -147,9 +149,10 @@ def _pinned(choice: SheetChoice, part: Part | None) -> dict[str, Any]:
 
 
 def _likely_key(entity: Entity, filled: Sequence[str]) -> str:
-    names = [name for name in filled if name in entity.fields]
+    names = [name for name in filled if name in entity.fields and name != "uuid"]
     leading = (name for name in names[:1] if is_key(name) and not entity.reference_in(name))
-    return next((name for name in names if entity.fields[name].unique), next(leading, ""))
+    unique = (name for name in names if entity.fields[name].unique)
+    return next(chain(unique, leading), "uuid" if "uuid" in filled else "")
 
 
 def _link_notes(preparation: Preparation, links: Sequence[Link]) -> list[str]:

@@ -30,7 +30,8 @@ class JournalEntry(Base):
     # The uuid of the entry that this one reversed.
     undoes: Mapped[str | None] = mapped_column(index=True, unique=True)
     # For an update or an import, "set": the fields that it set. For an import also the counts "added", "changed" and
-    # "removed", how many records were "kept", and the "uuid_prefix" of those that it added.
+    # "removed", how many records were "kept", the "uuid_prefix" of those that it added, and how many of these were
+    # "named" by their file instead, and kept.
     details: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime]
 
@@ -38,7 +39,7 @@ class JournalEntry(Base):
 class JournalRecord(Base):
     """A created or deleted record is kept whole, hidden fields included; an update keeps what it changed.
 
-    An import has none for the records that it added.
+    An import has none for the records that it added, unless they brought their own uuids.
     """
 
     __tablename__ = "journal_records"

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 from models.journal import JournalEntry, JournalRecord
 from records.change import INVERSE, Change, RecordChange, differs
 from records.commit import Commit, column, stored_records
-from records.dialects import one_of
+from records.dialects import one_of, unindexed
 from records.errors import ConflictError, DeniedError, InvalidError, NotFoundError, quoted
 from records.journal import chosen_fields, entity_of, may_set, standings
 from records.predicates import Predicate
@@ -93,6 +93,8 @@ class Reversal(Commit):
             sa.select(JournalRecord.record_uuid, JournalEntry.uuid, JournalEntry.undoes, JournalEntry.operation)
             .join(JournalEntry)
             .where(JournalRecord.record_uuid.in_(own), JournalRecord.entry_id > self._entry.id)
+            # An import may have given the same uuid to a record of another entity, or in another domain.
+            .where(unindexed(self._connection, JournalEntry.__table__.c.schema_id) == self._entry.schema_id)
             .order_by(JournalRecord.entry_id)
         )
         standing, writes = defaultdict[str, list[str]](list), defaultdict[str, int](int)

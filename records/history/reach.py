@@ -107,19 +107,25 @@ class Reach:
         """By uuid. One that came back and then went with an import too large to list has no last snapshot."""
         later = JournalRecord.__table__.alias()
         is_last = ~sa.exists().where(
-            later.c.record_uuid == JournalRecord.record_uuid, later.c.entry_id > JournalRecord.entry_id
+            later.c.record_uuid == JournalRecord.record_uuid,
+            later.c.entry_id > JournalRecord.entry_id,
+            self._is_own(entity, later.c.entry_id),
         )
         return {row[0]: row[1] for row in self._connection.execute(self._snapshots(entity).where(which, is_last))}
 
     def _snapshots(self, entity: str) -> sa.Select[Any, Any]:
+        columns = sa.select(JournalRecord.record_uuid, JournalRecord.before)
+        return columns.where(JournalRecord.after.is_(None), self._is_own(entity, JournalRecord.__table__.c.entry_id))
+
+    def _is_own(self, entity: str, entry_id: sa.ColumnElement[int]) -> sa.Exists:
+        """An import may have given the same uuid to a record of another entity, or in another domain."""
         # As a subquery, so that the records are found by their own index and not entry by entry.
         own = sa.select(JournalEntry.id).where(
-            JournalEntry.id == JournalRecord.entry_id,
+            JournalEntry.id == entry_id,
             JournalEntry.schema_id == self._guard.catalog.storage(entity).schema_id,
             self._guard.in_tenant(JournalEntry.__table__),
         )
-        columns = sa.select(JournalRecord.record_uuid, JournalRecord.before)
-        return columns.where(JournalRecord.after.is_(None), own.exists())
+        return own.exists()
 
     def _passing(self, entity: str, snapshots: Mapping[Any, Record]) -> _Found:
         """A row filter's path leads through today's records, or through the last snapshot of one that has gone too."""

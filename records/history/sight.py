@@ -117,33 +117,35 @@ class Sight:
             rows = self._rows(group, record, with_values=not shows_all)
             if not shows_all:
                 rows = [
-                    (number, uuid, after is not None)
-                    for number, uuid, after in rows
-                    if after is None or shown_fields(group[number], entity, {}, after)
+                    (number, uuid, is_new, after is not None)
+                    for number, uuid, is_new, after in rows
+                    if is_new or after is None or shown_fields(group[number], entity, {}, after)
                 ]
             uuids = {row[1] for row in rows}
             reached = self.reach.among(entity, uuids) if entity.operations else uuids
-            for number, uuid, stays in rows:
+            for number, uuid, is_new, stays in rows:
                 if uuid in reached:
-                    fates[number][uuid] = FATES.get(group[number].operation) or ("changed" if stays else "removed")
+                    fates[number][uuid] = "added" if is_new else "changed" if stays else "removed"
         return fates
 
     def _rows(self, entries: Mapping[int, JournalEntry], record: str, *, with_values: bool) -> Sequence[Any]:
-        """Entry, uuid, and the values after or just whether there are any."""
+        """Entry, uuid, whether it had no values before, and the values after or just whether there are any."""
         columns = JournalRecord.__table__.c
         after = columns.after if with_values else columns.after.is_not(None)
-        rows = sa.select(columns.entry_id, columns.record_uuid, after)
+        rows = sa.select(columns.entry_id, columns.record_uuid, columns.before.is_(None), after)
         rows = rows.where(one_of(self._connection, columns.entry_id, list(entries)))
         return self._connection.execute(rows.filter_by(record_uuid=record) if record else rows).all()
 
     def _added_by_import(self, entry: JournalEntry, entity: Entity, record: str) -> int:
-        """These have no rows in the journal, and are known by how their uuids begin."""
+        """Those that have no rows in the journal, and are known by how their uuids begin."""
         details = entry.details or {}
         if not (prefix := details.get("uuid_prefix")):
             return 0
         if record:
             return int(record.startswith(prefix) and bool(entity.fields and self.reach.known(entity, "uuid", [record])))
-        return self.reach.count_starting(entity, prefix) if self._grants[entity.name].row_filter else details["added"]
+        if self._grants[entity.name].row_filter:
+            return self.reach.count_starting(entity, prefix)
+        return int(details["added"] - details.get("named", 0))
 
 
 def _counts(entry: JournalEntry) -> Counts:

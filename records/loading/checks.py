@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from records.errors import ConflictError, DeniedError, InvalidError, listed, quoted
+from records.loading.identities import refuse_taken_keys
 from records.loading.matching import Matching
 from records.loading.rights import Mode
 from records.loading.staging import Stage
@@ -35,6 +36,7 @@ class Checks:
 
     def before_writing(self, stages: Mapping[str, Stage]) -> None:
         self.choice_was_made()
+        refuse_taken_keys(self._matching)
         self._required_values()
         self._unique_values()
         if self._mode.key:
@@ -102,7 +104,7 @@ class Checks:
             if stage and stage.mode.replace:
                 continue
             key, losing = self._storage.cell(reference.to).key, self._matching.removed
-            if reference.to in self._stage.fields:
+            if reference.to in self._stage.sources[0].headers:
                 losing = sa.and_(
                     sa.or_(losing, self._matching.matched),
                     self._matching.absent(key, self._stage.cell(reference.to).key),
@@ -136,11 +138,22 @@ class Checks:
                 astray = sa.and_(astray, self._matching.absent(held, target.cell(reference.to).key, reach))
             if found := stage.first(reference.field, astray):
                 place, value = stage.place(found[0], reference.field), quoted(found[1])
-                # The record may come in a later file, but never under a uuid that is known beforehand.
+                # A uuid that leads nowhere tells a person nothing, and its record may come under another.
                 if reference.to == "uuid" or not self._guard.principal.is_admin:
-                    raise InvalidError(f"{place}: {reference.field} points at no record: {value}.")
+                    raise InvalidError(
+                        f"{place}: {reference.field} points at no record: {value}.{self._advice(reference)}"
+                    )
                 dangling.append(Dangling(reference, self._matching.count(stage.table, astray), place, value))
         return dangling
+
+    def _advice(self, reference: Reference) -> str:
+        if reference.to != "uuid" or reference.name not in self._visible.references:
+            return ""
+        target = self._guard.entity(reference.target)
+        return (
+            f" It takes the uuid of one {target.noun()}, or a title that no other has. If the {target.noun(2)} "
+            "are in a file, import it together with this one, with its uuid column."
+        )
 
     def within_reach(self) -> None:
         """After every write: each row is now a record, new or matched, that the row filter lets through."""

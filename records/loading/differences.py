@@ -82,6 +82,8 @@ class Differences:
         self._key = stage.mode.key
         self._stored = {name: storage.cell(name) for name in ("uuid", *self._visible.title_fields, *matching.fields)}
         self._staged = {name: stage.cell(name) for name in stage.fields}
+        if self._key:
+            self._staged[self._key] = stage.cell(self._key)
         self._own = (JournalEntry.schema_id == storage.schema_id, matching.guard.in_tenant(JournalEntry.__table__))
 
     def examples(self) -> list[Difference]:

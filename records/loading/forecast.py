@@ -21,6 +21,8 @@ class Forecast:
     removed: int = 0
     # Of rows to be appended, how many a stored record equals already.
     repeated: int = 0
+    # Of rows to be added, how many cannot keep the uuid in their file, and the place of the first.
+    renamed: tuple[int, str] | None = None
     examples: tuple[Difference, ...] = ()
     overwritten: Overwritten = field(default_factory=Overwritten)
     # The journal's number for the latest write that all this took into account.
@@ -40,6 +42,7 @@ def forecast(matching: Matching, stages: Mapping[str, Stage]) -> Forecast:
         unchanged=stage.count - added - changed,
         removed=matching.count(table, matching.removed),
         repeated=_repeated(matching) if stage.mode.append and matching.fields else 0,
+        renamed=stage.renamed(matching.added),
         examples=tuple(differences.examples()),
         overwritten=overwritten,
         seen=max(overwritten.latest, differences.latest_import()),

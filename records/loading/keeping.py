@@ -1,7 +1,9 @@
-"""Keeps the before and after of the records that an import changes or removes, where they are few enough."""
+"""Keeps the before and after of the records that an import changes or removes, where they are few enough.
+
+Those that it adds are known by how their uuids begin, so they are kept only where they brought uuids of their own.
+"""
 
 from collections.abc import Iterable
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,7 +17,7 @@ from records.schema import Record
 
 
 class Keeper:
-    """`removing` and `changing` come just before their statements, and `save` after both."""
+    """`removing`, `changing` and `adding` come just before their statements, and `save` after them all."""
 
     def __init__(self, matching: Matching) -> None:
         self._matching = matching
@@ -25,10 +27,16 @@ class Keeper:
         # By row id: values and version, as they were.
         self._removed: dict[int, tuple[Record, int]] = {}
         self._changed: dict[int, tuple[Record, int]] = {}
+        self._named: set[str] = set()
 
     @property
     def count(self) -> int:
-        return len(self._removed) + len(self._changed)
+        return len(self._named.union(old["uuid"] for old, _ in self._removed.values())) + len(self._changed)
+
+    @property
+    def named(self) -> int:
+        """How many of the added records are kept."""
+        return len(self._named)
 
     def removing(self) -> Predicate:
         """The condition to delete by. Where it can, it names the rows, to spare a second search."""
@@ -44,20 +52,35 @@ class Keeper:
         self._changed = self._read(ids, self._matching.fields)
         return sa.and_(self._matching.paired, self._among(ids))
 
+    def adding(self) -> None:
+        stage = self._matching.stage
+        if stage.has_uuids and not self._is_full:
+            uuid = stage.cell("uuid").key
+            own = sa.select(uuid).where(uuid != stage.spare, self._matching.added)
+            self._named = set(self._connection.scalars(own.limit(MAX_RECORDS + 1)))
+            if self.count > MAX_RECORDS:
+                self._named = set()
+
     def save(self, entry_id: int) -> None:
-        rows: list[dict[str, Any]] = [
-            {"record_uuid": old["uuid"], "version": version, "position": position, "before": old, "after": None}
-            for position, (old, version) in self._removed.items()
-        ]
+        # By uuid: version, position, before and after.
+        rows: dict[str, tuple[int, int | None, Record | None, Record | None]] = {
+            old["uuid"]: (version, position, old, None) for position, (old, version) in self._removed.items()
+        }
         for position, (new, version) in self._read(list(self._changed), self._matching.fields).items():
-            old, _ = self._changed[position]
-            after = {name: value for name, value in new.items() if differs(old[name], value)}
-            before = {name: old[name] for name in after}
-            rows.append(
-                {"record_uuid": new["uuid"], "version": version, "position": None, "before": before, "after": after}
-            )
+            rows[new["uuid"]] = (version, None, *_shift(self._changed[position][0], new))
+        removed = {old["uuid"]: old for old, _ in self._removed.values()}
+        for new, version in self._read(self._ids_of(self._named), self._storage.entity.fields).values():
+            # One that was removed and added again has, to its history, been changed.
+            old = removed.get(new["uuid"])
+            rows[new["uuid"]] = (version, None, *_shift(old, new)) if old else (version, None, None, new)
         if rows:
-            self._connection.execute(sa.insert(JournalRecord), [row | {"entry_id": entry_id} for row in rows])
+            names = ("entry_id", "record_uuid", "version", "position", "before", "after")
+            values = [dict(zip(names, (entry_id, uuid, *row), strict=True)) for uuid, row in rows.items()]
+            self._connection.execute(sa.insert(JournalRecord), values)
+
+    def _ids_of(self, uuids: set[str]) -> list[int]:
+        among = one_of(self._connection, self._storage.cell("uuid").key, uuids)
+        return list(self._connection.scalars(sa.select(self._storage.table.c.id).where(among))) if uuids else []
 
     def _few(self, condition: Predicate) -> list[int] | None:
         """None once there are too many in all, and then nothing is kept."""
@@ -80,3 +103,8 @@ class Keeper:
         rows = self._connection.execute(sa.select(*columns).where(self._among(ids))).all()
         records = decode(cells, rows, self._matching.guard.now)
         return {row[-1]: (record, row[-2]) for record, row in zip(records, rows, strict=True)}
+
+
+def _shift(old: Record, new: Record) -> tuple[Record, Record]:
+    after = {name: value for name, value in new.items() if differs(old[name], value)}
+    return {name: old[name] for name in after}, after

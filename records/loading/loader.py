@@ -20,6 +20,7 @@ from records.errors import ConflictError, DeniedError, InvalidError, quoted
 from records.gateway import Records
 from records.loading.checks import Checks
 from records.loading.forecast import Forecast, forecast, totals
+from records.loading.identities import Identities
 from records.loading.matching import Matching
 from records.loading.publishing import Loaded, Publication
 from records.loading.rights import Mode, check_rights
@@ -63,6 +64,7 @@ class Loader:
         self._defined: dict[str, SchemaDocument] = {}
         self._stages: dict[str, Stage] = {}
         self._numbers = count(1)
+        self._is_settled = False
         # Entity, field, target and key, where the staged target alone has every value. No other writer can undo that.
         self._proven: set[tuple[str, str, str, str]] = set()
         # The stored entities that the principal sees, and for an administrator their schemas.
@@ -108,10 +110,15 @@ class Loader:
         self._proven = {link for link in self._proven if name not in (link[0], link[2])}
 
     def forecast(self, entity: str) -> Forecast:
+        """Once every entity is staged, and in place of `publishing`."""
         stage = self._stages[entity]
         if entity not in self._guard.catalog.entities:
             return Forecast(added=stage.count)
         self._guard.entity(entity, "read")
+        if not self._is_settled:
+            with self._beside_stored(*self._guard.catalog.entities):
+                Identities(self._connection, self._guard, self._stages).settle()
+            self._is_settled = True
         with self._beside_stored(*self._guard.catalog.entities):
             return forecast(Matching(self._connection, self._guard, stage), self._stages)
 
@@ -146,6 +153,7 @@ class Loader:
         """
         with self._records.database.write(self._connection) as session:
             guard = self._apply_schemas(session)
+            Identities(self._connection, guard, self._stages).settle()
             publications = [
                 Publication(session, guard, stage, is_new=name not in self._guard.catalog.entities)
                 for name, stage in self._stages.items()

@@ -35,6 +35,8 @@ class Loaded:
     unchanged: int
     removed: int
     dangling: tuple[Dangling, ...]
+    # As in a forecast.
+    renamed: tuple[int, str] | None
     overwritten: Overwritten
     change_id: str
 
@@ -59,6 +61,7 @@ class Publication:
         self._checks = Checks(self._matching)
         self._keeper = Keeper(self._matching)
         self._overwritten = Overwritten()
+        self._renamed: tuple[int, str] | None = None
         self._added = self._changed = self._removed = 0
         row_filter = guard.shape.grants[stage.entity.name].row_filter
         # How many references the row filter follows.
@@ -67,6 +70,7 @@ class Publication:
     def check(self, stages: Mapping[str, Stage], seen: int | None) -> None:
         """`seen` is from the forecast that the person approved, if there was one."""
         self._checks.before_writing(stages)
+        self._renamed = self._stage.renamed(self._matching.added)
         differences = Differences(self._matching)
         self._overwritten = differences.overwritten()
         if seen is not None and max(self._overwritten.latest, differences.latest_import()) > seen:
@@ -81,6 +85,7 @@ class Publication:
         try:
             if self._mode.key and not self._is_new:
                 self._update(self._mode.key)
+            self._keeper.adding()
             self._insert()
         except IntegrityError as error:
             # The file's own values were checked, so this is a default in a unique field, which may be hidden.
@@ -96,6 +101,7 @@ class Publication:
             "changed": self._changed,
             "removed": self._removed,
             "kept": self._keeper.count,
+            "named": self._keeper.named,
             "set": self._stage.fields,
             "uuid_prefix": self._stage.uuid_prefix if self._added else None,
         }
@@ -109,6 +115,7 @@ class Publication:
             unchanged=self._stage.count - self._added - self._changed,
             removed=self._removed,
             dangling=tuple(dangling),
+            renamed=self._renamed,
             overwritten=self._overwritten,
             change_id=entry.uuid,
         )

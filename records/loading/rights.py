@@ -26,5 +26,12 @@ def check_rights(guard: Guard, name: str, fields: Iterable[str], mode: Mode) -> 
         if is_needed and operation not in allowed:
             raise DeniedError(f"You may not {operation} {entity.noun(2)}.")
     for field in fields:
-        if entity.field(field).read_only:
+        if field != "uuid" and entity.field(field).read_only:
             raise DeniedError(f"{field} cannot be changed.")
+    if mode.key == "uuid" and not may_choose_uuids(guard, entity.name):
+        raise DeniedError(f"You may not set the uuids of {entity.noun(2)}, so uuid cannot be the key.")
+
+
+def may_choose_uuids(guard: Guard, name: str) -> bool:
+    """A uuid is unique among all of a domain's tenants, so only those who can see every record may try one."""
+    return guard.principal.is_admin and guard.shape.grants[name].row_filter is None

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -16,13 +17,15 @@ from records.dialects import is_sqlite
 from records.errors import ConflictError, InvalidError, quoted
 from records.loading.encoding import CellError, Encoder
 from records.loading.rights import Mode
+from records.names import fold
 from records.rows import decode
 from records.schema import Entity
-from records.storage import Cell, Layout, Storage, record_uuids
+from records.storage import TEXT, Cell, Layout, Storage, record_uuids
 
 # A staged row's id is its source's number times this, plus its row in that source.
 _ROWS_A_SOURCE = 2**32
 _VALUES_A_STATEMENT = 500
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ class Stage:
         """Every source has the same fields, and the key is one of them."""
         self.mode = mode
         self.entity = entity
-        self.fields = tuple(sources[0].headers)
+        self.fields = tuple(name for name in sources[0].headers if name != "uuid")
+        self.has_uuids = "uuid" in sources[0].headers
         self.sources = sources
         self.count = 0
         self._connection = connection
@@ -69,7 +73,10 @@ class Stage:
         self._storage = Storage(0, replace(entity, fields=fields), Layout(table, {}).with_new_columns(fields))
         columns = (column for field in fields.values() for column in self._storage.columns_for(field))
         row = sa.Column("id", RowId, primary_key=True, autoincrement=False)
-        self.table = sa.Table(table, sa.MetaData(), row, *columns, prefixes=["TEMPORARY"])
+        # With `has_uuids`: what the file calls the row, folded, and a new uuid in case it cannot keep that.
+        self.given, self.spare = sa.Column("given", TEXT), sa.Column("spare", TEXT)
+        own = (self.given, self.spare) if self.has_uuids else ()
+        self.table = sa.Table(table, sa.MetaData(), row, *columns, *own, prefixes=["TEMPORARY"])
         self._repeats: dict[str, bool] = {}
         self._uuids = record_uuids()
         # The millisecond that every uuid from here begins with. The journal knows the added records by it.
@@ -85,8 +92,9 @@ class Stage:
         for number, source in enumerate(self.sources):
             for batch in source.batches:
                 ids = [number * _ROWS_A_SOURCE + row for row in batch.rows] if number else batch.rows
-                columns = {"id": ids, self._storage.layout.columns["uuid"]: list(islice(self._uuids, len(ids)))}
-                for name, texts in batch.columns.items():
+                columns = {"id": ids, **self._identities(ids, batch.columns.get("uuid"))}
+                for name in self.fields:
+                    texts = batch.columns[name]
                     try:
                         columns |= encoders[name].encode(texts)
                     except CellError as error:
@@ -103,6 +111,8 @@ class Stage:
                     raise outage_of(error) or error from None
                 self.count += len(ids)
         self._repeats = dict.fromkeys(highest, False)
+        if self.has_uuids and self.mode.key != "uuid":
+            self._part_twins()
         if not is_sqlite(self._connection):
             self._connection.exec_driver_sql(f"ANALYZE {self.table.name}")
 
@@ -143,6 +153,36 @@ class Stage:
             raise ConflictError(
                 f"{self.place(later, name)}: {quoted(value)} is also in {self.place(earlier)}. {reason}"
             )
+
+    def renamed(self, *conditions: sa.ColumnElement[bool]) -> tuple[int, str] | None:
+        """How many rows have another uuid than their file gave them, and the place of the first."""
+        if not self.has_uuids:
+            return None
+        rows = sa.select(sa.func.count(), sa.func.min(self.table.c.id))
+        count, first = self._connection.execute(rows.where(self.given != self.cell("uuid").key, *conditions)).one()
+        return (count, self.place(first)) if count else None
+
+    def _identities(self, ids: Sequence[int], written: Sequence[str] | None) -> dict[str, Sequence[Any]]:
+        column, new = self._storage.layout.columns["uuid"], list(islice(self._uuids, len(ids)))
+        if written is None:
+            return {column: new}
+        given = [fold(text).replace("\0", "") or None for text in written]
+        uuids = [text if text and _UUID.fullmatch(text) else spare for text, spare in zip(given, new, strict=True)]
+        if self.mode.key == "uuid" and uuids != given:
+            at = next(at for at, text in enumerate(given) if text != uuids[at])
+            fault = f"{quoted(written[at])} is not a uuid" if given[at] else "it is empty"
+            raise InvalidError(f"{self.place(ids[at], 'uuid')}: {fault}, and every row needs a key.")
+        return {column: uuids, self.given.name: given, self.spare.name: new}
+
+    def _part_twins(self) -> None:
+        """Of rows that the file gives one uuid, the first keeps it, and is the one that references mean."""
+        first = sa.func.min(self.table.c.id).over(partition_by=self.given)
+        rows = sa.select(self.table.c.id, first.label("first")).where(self.given.is_not(None)).subquery()
+        later = self.table.c.id.in_(sa.select(rows.c.id).where(rows.c.id > rows.c.first))
+        # No reference is an empty text, so this is a name that the row has lost and that nothing follows.
+        self._connection.execute(
+            self.table.update().where(later).values({self.cell("uuid").key: self.spare, self.given: ""})
+        )
 
     def _repeated(self, name: str) -> sa.Select[Any]:
         key = self.cell(name).key

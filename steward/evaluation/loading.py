@@ -62,7 +62,7 @@ def _document_for(database: Path) -> AppDocument | None:
 
 
 def _restore(records: Records, principal: Principal, sheets: list[Sheet]) -> None:
-    """An import would give each record a new uuid, which no reference and no known answer holds."""
+    """An import would date each record today, which no known answer expects."""
     with records.database.write() as session:
         writer = records.writer(session, principal)
         entities = writer.shape.entities
