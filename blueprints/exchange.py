@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Annotated, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 from urllib.parse import quote
 
 from flask import Response, g, request
@@ -26,9 +26,11 @@ Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGES
 class Body(BaseModel):
     # Clients written for other servers send keys of their own.
     model_config = ConfigDict(extra="ignore", frozen=True, defer_build=True, use_attribute_docstrings=True)
+    # Whether a null says something that leaving the key out does not.
+    keeps_nulls: ClassVar[bool] = False
 
 
-_Body = TypeVar("_Body", bound=BaseModel)
+_Body = TypeVar("_Body", bound=Body)
 
 
 def correlation_id() -> str:
@@ -43,7 +45,7 @@ def request_id() -> str:
 
 
 def read_body(model: type[_Body]) -> _Body:
-    """A key that is null counts as not given."""
+    """A key that is null counts as not given, unless the model `keeps_nulls`."""
     try:
         given = jsontext.loads(request.get_data() or b"{}")
     except ValueError as error:
@@ -51,7 +53,8 @@ def read_body(model: type[_Body]) -> _Body:
     if not isinstance(given, dict):
         raise InvalidError("The body must be a JSON object.")
     try:
-        return model.model_validate({key: value for key, value in given.items() if value is not None})
+        said = {key: value for key, value in given.items() if value is not None or model.keeps_nulls}
+        return model.model_validate(said)
     except ValidationError as error:
         raise InvalidError(f"The body is not valid. {problems(error)}.") from error
 

@@ -36,8 +36,8 @@ _GROUPS = {"agent_api": "Agent", "session_api": "Sessions", "custom_agent_api": 
 _GROUPS |= {"voucher_api": "Embedding", "embedding_api": "Embedding"}
 _ABOUT = (
     "Ask about records in plain English, and change them safely. Every call runs with the rights of its token. "
-    "Decimals are exact JSON numbers, a key that is null counts as not given, and each /ai/v1 route also answers "
-    "under /api/v1/ai/v1."
+    "Decimals are exact JSON numbers, a key that is null counts as not given unless its body says otherwise, and each "
+    "/ai/v1 route also answers under /api/v1/ai/v1."
 )
 
 

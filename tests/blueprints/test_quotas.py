@@ -61,7 +61,13 @@ def test_a_users_own_limit_comes_before_that_of_each_user(shop):
     shop.member.chat("hello")
     for person in (shop.member, shop.sales):
         person.chat("hello", status=402)
-    put(shop.admin)
+    for nothing in ({}, {"users": {}}):
+        assert "names no limit" in put(shop.admin, 422, **nothing)["message"]
+    assert shop.admin.request("PUT", "/api/v1/quotas").status_code == 422
+    kept = put(shop.admin, domain=9, users={"sales@example.com": 3})
+    assert (kept["each_user"], [user["limit"] for user in kept["users"] if user["is_own"]]) == (0, [1, 3])
+    assert sum(user["is_own"] for user in put(shop.admin, users={"sales@example.com": None})["users"]) == 1
+    assert put(shop.admin, each_user=None, users=None)["domain"] == 9
     for person in (shop.member, shop.sales):
         person.chat("hello")
 
