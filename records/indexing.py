@@ -5,6 +5,7 @@ time. The database's own list of indexes is the only record of them: a name says
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Collection, Iterable
@@ -31,6 +32,8 @@ MOST_A_TABLE = 12
 # Lets the request that was slow store its own results before a build makes writers wait.
 PAUSE_SECONDS = 0.3
 RETRY_SECONDS = 60.0
+# An index is a regular once it is needed again after the first, until it has gone unneeded for the second.
+RETURN_SECONDS, LAPSE_SECONDS = 3600.0, 8 * 86_400.0
 
 # At four bytes each, these fit an index entry in PostgreSQL.
 SORTED_CHARACTERS = 500
@@ -155,11 +158,21 @@ class Indexer:
         self._builder = ThreadPoolExecutor(1, "indexer")
         self._lock = threading.Lock()
         self._asked: dict[str, float] = {}
+        # By name: when this process first needed the index, and when last. Kept in memory, so that no read writes.
+        self._needed: dict[str, tuple[float, float]] = {}
+
+    def note(self, connection: sa.Connection, needs: Iterable[Need]) -> None:
+        """That a query had a use for these, however quick it was."""
+        now = time.monotonic()
+        for name in (need.index_name(connection) for need in needs):
+            first, last = self._needed.get(name, (now, now))
+            self._needed[name] = (first if now - last < LAPSE_SECONDS else now, now)
 
     def ask(self, domain_id: int, revision: str, needs: Iterable[Need]) -> None:
         """Does not wait for the building. `revision` is that of the catalog which the needs came from."""
         with self._database.snapshot() as connection:
             wanted = {need.index_name(connection): need for need in needs if need.is_worthwhile(connection)}
+            self.note(connection, wanted.values())
             unmet = {name: need for name, need in wanted.items() if not need.is_met(connection)}
         now = time.monotonic()
         for key, need in unmet.items():
@@ -177,12 +190,23 @@ class Indexer:
         time.sleep(PAUSE_SECONDS)
         try:
             # Apart, because on PostgreSQL dropping an index stops readers until its transaction ends.
-            for step in (_make_room, _build):
+            for step in (self._make_room, _build):
                 with self._database.write() as session, time_limit(connection := session.connection()):
                     if _may_build(connection, domain_id, revision) and not need.is_met(connection):
                         step(connection, need)
         except (DBAPIError, DatabaseUnavailableError, LimitError) as error:
             _log.warning("An index on %s was not built: %s", need.storage.layout.table, error)
+
+    def _make_room(self, connection: sa.Connection, need: Need) -> None:
+        existing = sorted(built(connection, need.storage), key=self._worth)
+        _drop(connection, existing[: max(0, len(existing) + 1 - MOST_A_TABLE)])
+
+    def _worth(self, name: str) -> tuple[bool, float]:
+        """By recency alone, a dozen one-off questions would push out an index that is needed every morning."""
+        if name not in self._needed:
+            return False, -math.inf
+        first, last = self._needed[name]
+        return last - first >= RETURN_SECONDS and time.monotonic() - last < LAPSE_SECONDS, last
 
 
 def _prefix(storage: Storage) -> str:
@@ -196,11 +220,6 @@ def _may_build(connection: sa.Connection, domain_id: int, revision: str) -> bool
         # Less than PostgreSQL waits before it looks for a deadlock, so the one that gives way is never a person.
         connection.exec_driver_sql("SET LOCAL lock_timeout = 500")
     return connection.scalar(sa.select(Domain.revision).filter_by(id=domain_id).with_for_update(read=True)) == revision
-
-
-def _make_room(connection: sa.Connection, need: Need) -> None:
-    existing = built(connection, need.storage)
-    _drop(connection, existing[: max(0, len(existing) + 1 - MOST_A_TABLE)])
 
 
 def _build(connection: sa.Connection, need: Need) -> None:

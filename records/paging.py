@@ -95,6 +95,15 @@ class Pager:
 
     def needs(self) -> list[Need]:
         """What to index, had the query been slow."""
+        # After a timeout PostgreSQL answers nothing more in this transaction, so only what is known is left out.
+        wanted = self._wanted()
+        return [need for need in wanted if need.index_name(self._connection) not in self._built.get(need.storage, ())]
+
+    def uses(self) -> list[Need]:
+        """The indexes that serve it, built or not. None on a small table."""
+        return self._wanted() if self._is_steered else []
+
+    def _wanted(self) -> list[Need]:
         if self._names_its_rows:
             return []
         filters = [self._need(test.condition.path) for test in self._tests if test.wants_index]
@@ -102,9 +111,7 @@ class Pager:
         sorts = self._query.sort[:1] if self._query.limit else ()
         orders = [self._pair_need or self._need(sort.path, sort) for sort in sorts]
         # Where one index gives both the matches and their order, it also counts them.
-        needs = orders if orders and self._pair_need else [*filters[:_MOST_FILTERS_INDEXED], *orders]
-        # After a timeout PostgreSQL answers nothing more in this transaction, so only what is known is left out.
-        return [need for need in needs if need.index_name(self._connection) not in self._built.get(need.storage, ())]
+        return orders if orders and self._pair_need else [*filters[:_MOST_FILTERS_INDEXED], *orders]
 
     @cached_property
     def _pair_need(self) -> Need | None:

@@ -78,6 +78,8 @@ class View:
         if not self.is_plain(query):
             with self._indexing() as needs, self._reading() as connection, number_limits():
                 statement = Statement(self._guard, connection, query)
+                if self._indexer:
+                    self._indexer.note(connection, statement.uses)
                 with _if_slow(connection, lambda: needs.extend(statement.needs)):
                     return statement.page()
         with self._pager(query) as pager:
@@ -243,6 +245,8 @@ class View:
             pager = Pager(self._guard, connection, query)
             with _if_slow(connection, lambda: needs.extend(pager.needs())):
                 yield pager
+            if self._indexer:
+                self._indexer.note(connection, pager.uses())
 
     @contextmanager
     def _indexing(self) -> Iterator[list[indexing.Need]]:

@@ -21,7 +21,7 @@ def covering(
 ) -> Predicate | None:
     """The way into it, for rows that are grouped by `keys` and then by the stored fields `roots`.
 
-    Where it could be built and has not been, that is noted in the work's needs.
+    It is noted in the work's uses or, where it could be built and has not been, in its needs.
     """
     work, storage = rows.work, rows.base.storage
     if work.is_dry or storage is None or rows.has_joins or not is_sqlite(work.connection):
@@ -39,6 +39,7 @@ def covering(
         return None
     need = Need(storage, fields[-1].name, "total", storage, tuple(each.name for each in fields[:-1]))
     if need.is_met(work.connection):
+        work.uses.append(need)
         return need.invitation(rows.table)
     work.needs.append(need)
     return None

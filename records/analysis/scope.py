@@ -48,6 +48,8 @@ class Work:
     aliases: Aliases = field(default_factory=Aliases)
     # What to index, should the query be slow.
     needs: list[Need] = field(default_factory=list)
+    # The indexes that it reads.
+    uses: list[Need] = field(default_factory=list)
     # What each query that was compared with came to, by its id and the column.
     answers: dict[tuple[int, str], object] = field(default_factory=dict)
 

@@ -53,6 +53,7 @@ class Statement:
         compiled.answer.work.budget.weigh(compiled.select([sa.literal_column("1")]).order_by(None))
         self.outline = compiled.outline
         self.needs = compiled.answer.work.needs
+        self.uses = compiled.answer.work.uses
 
     def page(self) -> Page:
         query, top = self._query, self._compiled.top

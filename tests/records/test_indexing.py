@@ -1,7 +1,8 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from itertools import product
+from itertools import count, product
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
@@ -175,11 +176,25 @@ def test_a_row_filter_gets_its_index_too(shop):
     assert (before.total, ["_auto_" in plan for plan in found]) == (2, [True])
 
 
-def test_the_oldest_index_makes_room(shop, monkeypatch):
+def test_the_index_that_is_least_needed_makes_room(shop, monkeypatch):
+    clock = SimpleNamespace(monotonic=count().__next__, sleep=lambda _: None)
+    monkeypatch.setattr(indexing, "time", clock)
     monkeypatch.setattr(indexing, "MOST_A_TABLE", 2)
-    for field in ("total", "due", "cost"):
-        ask(shop.admin, Query("order", sort=(Sort(field),)))
-    assert built(shop.admin, "order") == ["due asc", "cost asc"]
+
+    def sort_by(*fields, day=None, slow=True):
+        if day:
+            clock.monotonic = count(day * 86_400).__next__
+        monkeypatch.setattr(indexing, "SLOW_SECONDS", 0 if slow else 1000)
+        for field in fields:
+            ask(shop.admin, Query("order", sort=(Sort(field),)))
+        return built(shop.admin, "order")
+
+    sort_by("total", "due")
+    sort_by("total", slow=False)
+    assert sort_by("cost") == ["total asc", "cost asc"]
+    sort_by("total", day=1, slow=False)
+    assert sort_by("status", "created_at", "placed_at") == ["total asc", "placed_at asc"]
+    assert sort_by("due", "cost", day=10) == ["due asc", "cost asc"]
 
 
 def test_workers_that_want_the_same_index_build_it_once(shop, caplog):
