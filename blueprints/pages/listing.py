@@ -13,6 +13,7 @@ from blueprints.exchange import Body
 from models import jsontext
 from records.errors import DeniedError, NotFoundError, quoted
 from records.grid import Grid, grid
+from records.listed_order import items_as_listed
 from records.query import DEFAULT_LIMIT, Condition, Filter, Group, Query, Sort, all_of, conjuncts
 from records.query_json import read_filter
 from records.query_spelling import filter_json
@@ -118,7 +119,8 @@ def entity_to(view: View, operation: Operation, name: str) -> Entity:
 def listing(view: View, entity: Entity, selection: Selection, size: int = DEFAULT_LIMIT) -> Listing:
     sort = tuple(Sort(path, selection.order == "desc") for path in _shown_by(view, entity, selection.sort) if path)
     offset = (selection.page - 1) * size
-    items = view.items(Query(entity.name, _matching(view, entity, selection), sort=sort, limit=size + 1, offset=offset))
+    query = Query(entity.name, _matching(view, entity, selection), sort=sort, limit=size + 1, offset=offset)
+    items = items_as_listed(view, query)
     has_more = len(items) > size
     if not has_more and (items or not offset):
         total: int | None = offset + len(items)

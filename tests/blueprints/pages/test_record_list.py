@@ -2,7 +2,9 @@ import re
 
 import pytest
 
+from blueprints.pages.listing import Selection, listing
 from records import indexing
+from records.query import Query, Sort
 from tests.blueprints.pages.visiting import HTMX, rows, signed_in, words
 
 
@@ -61,6 +63,23 @@ def test_search_wants_every_word_somewhere_in_the_row(shop, monkeypatch, large_f
     for text, numbers in found.items():
         response = signed_in(shop.admin).get("/records/order", query_string={"q": text})
         assert (response.status_code, [row[0] for row in rows(response.text)]) == (200, list(numbers)), text
+
+
+@pytest.mark.both_databases
+def test_listed_values_sort_as_they_are_listed_on_every_page(shop):
+    name, ranks = "Prio (1st-line)", ["low", "Normal", "high", "never", "Ürgent"]
+    attributes = [{"name": "number", "type": "integer"}, {"name": name, "values": ranks}]
+    shop.world.apply({"schemas": [{"name": "Task", "attributes": attributes}]})
+    given = ["Ürgent", None, "high", "low", "Normal", "low", "high", None, "low", "low", "high", "high", "high"]
+    shop.admin.create("task", *({"number": number, name: value} for number, value in enumerate(given)))
+    view = shop.admin.view
+    for order, ranked, size in (("asc", ranks, 3), ("desc", ranks[::-1], 4)):
+        pages = (Selection(sort=name, order=order, page=page, filter='{"number": {"ne": 5}}') for page in "1234")
+        shown = [row.cells[0] for page in pages for row in listing(view, view.entity("task"), page, size).grid.rows]
+        assert shown == [str(n) for rank in (*ranked, None) for n, each in enumerate(given) if each == rank and n != 5]
+    assert first_cells(shop.admin, "/records/order?sort=status&order=desc") == list("2134")
+    assert first_cells(shop.admin, "/records/order?sort=status&order=desc&q=nord") == list("21")
+    assert view.run(Query("task", sort=(Sort(name),))).items[0][name] == "high"
 
 
 def test_paging(shop):
