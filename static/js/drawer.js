@@ -41,4 +41,5 @@ export function mountDrawer(drawer, chat) {
     drawer.open = true;
     opened();
   }
+  if (part("launcher").dataset.pressed) part("launcher").click();
 }

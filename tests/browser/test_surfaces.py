@@ -208,3 +208,13 @@ def test_conversations_are_found_opened_renamed_and_deleted(shop, visit):
     expect(sheet).to_contain_text("No conversation matches")
     expect(tab.log).to_contain_text("Ask about your records")
     expect(tab.page).to_have_url("/assistant")
+
+
+def test_a_press_before_the_chat_has_loaded_opens_the_drawer(shop, visit):
+    tab, held = visit("/login", shop.admin), []
+    tab.page.route("**/js/chat.js*", lambda route: held.append(route))
+    tab.page.goto("/records/ticket", wait_until="commit")
+    tab.page.get_by_role("button", name="Ask Steward").click()
+    expect(tab.box).to_be_hidden()
+    held[0].continue_()
+    expect(tab.box).to_be_focused()
