@@ -20,6 +20,7 @@ from blueprints.openapi import answers
 from blueprints.openapi.operations import JSON, described
 from blueprints.services import services
 from blueprints.session_api import CHANNEL
+from blueprints.waiting import awaited
 from models import jsontext
 from models.outages import DiskFullError
 from records.change import Origin
@@ -89,7 +90,7 @@ def chat(body: Chat) -> Response:
     if body.stream:
         stream = Stream(correlation_id())
         return event_stream(events, lambda event: [jsontext.dumps(said)] if (said := stream.json(event)) else [])
-    reply = Reply.of(events).body(correlation_id())
+    reply = Reply.of(awaited(events)).body(correlation_id())
     single = {"domain": who.domain.name, "project": who.project.uuid, "usage": None}
     return json_response(reply if gated else reply | single)
 

@@ -26,6 +26,7 @@ from blueprints.openapi import agent_answers as answers
 from blueprints.openapi.operations import described
 from blueprints.services import services
 from blueprints.session_api import CHANNEL
+from blueprints.waiting import awaited
 from models.conversations import Conversation
 from records.document import Text
 from records.errors import InvalidError
@@ -121,7 +122,7 @@ def send_message(agent_id: str, body: AgentMessage) -> Response:
         context=body.context,
         must_exist=True,
     )
-    events = list(services().runner.ask(who, question, correlation_id()))
+    events = awaited(services().runner.ask(who, question, correlation_id()))
     started, reply = events[0], Reply.of(events).body(correlation_id())
     assert isinstance(started, TurnStarted)
     assert started.agent is not None

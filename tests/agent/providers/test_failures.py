@@ -1,5 +1,6 @@
 """Whatever a server does wrong, both providers answer with a written message, and keep their keys to themselves."""
 
+import socket
 import threading
 
 import pytest
@@ -148,3 +149,16 @@ def test_each_server_gets_only_its_own_key(shop, model, restart, monkeypatch):
         assert shop.member.chat("hi", provider="mistral")["response"] == "Hosted."
     assert not any(key in str(local.headers[0]) for key in (KEY, "from-the-environment"))
     assert not any(key in str(model.headers[0]) for key in ("local-key", "from-the-environment"))
+
+
+def test_a_caller_who_hangs_up_on_a_whole_answer_ends_the_turn(shop, model, monkeypatch):
+    monkeypatch.setattr("blueprints.waiting.GRACE_SECONDS", 0)
+    model.will(say("Still ", "here"), say("Gone ", silence := HangUp()))
+    ours, theirs = socket.socketpair()
+    body, served = {"message": "hi", "session_id": "s"}, {"gunicorn.socket": ours}
+    with ours, theirs:
+        assert shop.admin.request("POST", "/ai/v1/chat", body, environ_overrides=served).json["content"] == "Still here"
+        theirs.close()
+        assert shop.admin.request("POST", "/ai/v1/chat", body, environ_overrides=served).status_code == 400
+    assert silence.seen.wait(20)
+    assert shop.admin.request("GET", "/ai/v1/loop/session/s").json["status"] == "active"
