@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from files import naming
 from files.notation import CURRENCY, MOMENTS, NUMBERS, Moments, Notation, Numbers, Serials
-from files.profiles import BLANKS, Profile
+from files.profiles import BLANKS, WORDED_DATE, Profile
 from records.document import MAX_SCALE, AttributeDocument, FieldType
 from records.errors import InvalidError, UndecidedError, listed, quoted
 from records.schema import Field
@@ -160,6 +160,8 @@ class Evidence:
         elif profile.is_mostly_figures:
             notation, spot = profile.misfit([*NUMBERS, *MOMENTS])
             expected = "a number, or a date with a year of four digits" if spot == profile.first else notation
+            if WORDED_DATE.fullmatch(spot.text):
+                expected = "a date with an English month name. If these are dates, save them as 2026-03-15"
             yield f"{header} was kept as text: {quoted(spot.text)} in row {spot.row} is not {expected}."
 
     def _notation(self, family: Sequence[Notation], field: str) -> Notation:

@@ -18,6 +18,11 @@ _EXAMPLES = 4
 _LEADING_ZERO = re.compile(r"0(?<![0-9.,]0)")
 _TO_SHAPE = str.maketrans("0123456789\0", "99999999990")
 _FIGURES = re.compile(r"[^\d\s]{0,4} ?\d[\d\s.,:'’/+-]*[^\d\s]{0,4}|\d\d?[ ./-]\w{1,3}[ ./-]\d\d(?: \d\d?:.{2,12})?")
+# A date in any language, such as 3. März 2026 or 3 de marzo de 2026.
+WORDED_DATE = re.compile(
+    r"(?:[^\W\d]+\.?,? )?\d\d?(?:\.|er|º)?[ -](?:de )?[^\W\d]{3,12}\.?[ -](?:del? )?\d{4}"
+    r"(?: г\.| r\.|,? \d\d?:.{2,12})?"
+)
 _LONG_YEAR = re.compile(r"^[^:]*\d{4}")
 _PADDED = re.compile(r"0\d")
 _CODE = re.compile(r"[^\W\d]+[-_ ]?\d+")
@@ -146,7 +151,7 @@ class Profile:
         if len(text) > 50:
             return False
         return any(each.plain(text) for each in self.misfits) or bool(
-            _FIGURES.fullmatch(text) and not _CODE.match(text)
+            WORDED_DATE.fullmatch(text) or (_FIGURES.fullmatch(text) and not _CODE.match(text))
         )
 
 

@@ -166,3 +166,13 @@ def test_a_missing_header_a_row_of_totals_and_serial_dates_are_pointed_out(impor
     assert "looks like a value" in importer.load({"a.csv": "Anna,5\nBo,6\n"}).notes[0]
     assert "If they are dates" in importer.load({"c.csv": "Order date\n35250\n"}).notes[0]
     assert 'row 3 begins with "Total"' in importer.load({"b.csv": "name,n\nBo,6\nTotal,7\n"}).notes[0]
+
+
+def test_a_note_says_why_dates_in_another_language_stay_text(importer):
+    text = "de,fr,es\n14. April 2026,1er mars 2026,3 de marzo de 2026\n3. März 2026,3 août 2026,\n"
+    reason = "is not a date with an English month name. If these are dates, save them as 2026-03-15."
+    assert importer.load(text).notes == (
+        f'"de" was kept as text: "3. März 2026" in row 3 {reason}',
+        f'"fr" was kept as text: "1er mars 2026" in row 2 {reason}',
+        f'"es" was kept as text: "3 de marzo de 2026" in row 2 {reason}',
+    )
