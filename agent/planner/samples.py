@@ -1,4 +1,4 @@
-"""The text in an entity's first rows, kept for as long as the same view would read the same."""
+"""The text and the numbers in an entity's first rows, kept for as long as the same view would read the same."""
 
 import re
 from collections.abc import Hashable
@@ -37,6 +37,10 @@ class Sample:
             each.name: sorted({value for row in rows if (value := row[each.name]) and len(value) <= _LONGEST})
             for each in searched(entity)
         }
+        numbers = {
+            each.name: [row[each.name] for row in rows if row.get(each.name) is not None] for each in _numbers(entity)
+        }
+        self.ranges = {name: (float(min(held)), float(max(held))) for name, held in numbers.items() if held}
 
         # What may list several things: "English, Spanish".
         self._lists = {
@@ -101,7 +105,7 @@ class Samples:
 
 @lru_cache(maxsize=_KEPT)
 def _read(samples: Samples, entity: Entity) -> Sample:
-    view, names = samples.view, tuple(each.name for each in _read_fields(entity))
+    view, names = samples.view, tuple(each.name for each in (*_read_fields(entity), *_numbers(entity)))
     if not names:
         return Sample(entity, [], complete=True)
     query = Query(entity.name, select=names, limit=SAMPLE)
@@ -123,6 +127,11 @@ def _read_fields(entity: Entity) -> list[Field]:
         f for f in roles.plain_fields(entity) if f.type == "text" or (f.type == "string" and f.is_list and not f.values)
     )
     return list({each.name: each for each in (*searched(entity), *others)}.values())[: MOST_FIELDS + 4]
+
+
+@roles.remembered
+def _numbers(entity: Entity) -> list[Field]:
+    return [each for each in entity.fields.values() if each.is_number and not each.automatic][:MOST_FIELDS]
 
 
 @roles.remembered

@@ -12,6 +12,7 @@ from agent.planner.ranker import Ranker
 from agent.planner.readings import Reading, Search, unordered
 from agent.planner.scoring import MOST_CHOICES
 from agent.planner.sentence import Sentence
+from agent.planner.traits import form_of, traits_of
 from records.errors import RefusedError
 from records.query import Page, Query, all_of, conditions_in
 from records.query_json import MAX_KEYS
@@ -97,23 +98,12 @@ def continuations(sentence: Sentence, rows: Query, ranker: Ranker) -> list[Candi
 def _cued(sentence: Sentence, found: Sequence[Candidate]) -> list[Candidate]:
     cues = sorted({token.word for token in sentence.tokens} & english().wordy.signs["cue"])
     return [
-        (query, (*features, *(f"{cue} ~ {trait}" for trait in _traits(query) for cue in cues)))
+        (
+            query,
+            (*features, *traits_of(sentence, query), *(f"{cue} ~ {form}" for form in form_of(query) for cue in cues)),
+        )
         for query, features in found
     ]
-
-
-def _traits(query: Query) -> list[str]:
-    form = (
-        "groups"
-        if query.group_by and query.metrics
-        else "values"
-        if query.group_by
-        else "totals"
-        if query.metrics
-        else "records"
-    )
-    functions = {str(each.expression).partition("(")[0] for each in query.metrics}
-    return [form, *functions, *["top"] * bool(query.top), *["having"] * bool(query.having)]
 
 
 def essence(query: Query) -> Hashable:

@@ -138,7 +138,12 @@ def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: i
         if token.word in small and len(matched) < len(name.words):
             continue
         if not small.issuperset(matched) and (missing := _missing(name, matched, said)) is not None:
-            if matched == ["number"] and "link:around" in features and any(":no head" in each for each in missing):
+            if (
+                matched == ["number"]
+                and "link:around" in features
+                and missing != ("field:whole",)
+                and tokens[start].key == "number"
+            ):
                 continue
             is_turned = matched != [word for word in name.words if word in matched]
             yield Link(start, at + 1, name, (*features, *missing, *["link:turned"] * is_turned))

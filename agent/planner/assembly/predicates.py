@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, cast
 
 from agent.lexicon import roles
+from agent.planner.assembly.phrases import holding
 from agent.planner.assembly.pieces import Column, Test, Thing
 from agent.planner.assembly.scales import AGE, on_scale
 from agent.planner.assembly.spans import Leaves
@@ -127,7 +128,9 @@ def _has_text(leaves: Leaves, column: Column, text: Text) -> list[Scored]:
     return passing(column, Condition("", "contains", text))
 
 
-@rules.rule("PIECE", "wording? TEXT|WORDS inside their? COLUMN", "text in column")
+@rules.rule("PIECE", "wording TEXT|WORDS inside their? COLUMN", "text in column")
+@rules.rule("PIECE", "TEXT inside their? COLUMN", "text in column")
+@rules.rule("PIECE", "WORDS inside their COLUMN", "text in column")
 @rules.rule("PIECE", "MATCH wording? TEXT|WORDS inside their? COLUMN", "text in column")
 def _text_in(leaves: Leaves, *given: Any) -> list[Scored]:
     *op, text, column = given
@@ -155,10 +158,22 @@ def _ordinal(leaves: Leaves, place: str, column: Column) -> list[Scored]:
     return passing(column, Condition("", "eq", Number(Decimal(place), place))) if column.field.is_number else []
 
 
-@rules.rule("PIECE", "COMPARISON|SEQUENCE COLUMN of? NUMBER|DATE", "comparison, column, number")
+@rules.rule("PIECE", "COMPARISON COLUMN of? NUMBER|DATE", "comparison, column, number")
 @rules.rule("PIECE", "MORE COLUMN than NUMBER|DATE", "comparison, column, number")
 def _around(leaves: Leaves, op: str, column: Column, operand: Number | When) -> list[Scored]:
     return passing(column, Condition("", cast(Operator, op), operand))
+
+
+@rules.rule("PIECE", "SEQUENCE COLUMN of? NUMBER|DATE", "comparison, column, number")
+def _before_year(leaves: Leaves, op: str, column: Column, operand: Number | When) -> list[Scored]:
+    """ "By grade 5" is no deadline."""
+    return _around(leaves, op, column, operand) if holding(column) == "time" else []
+
+
+@rules.rule("PIECE", "COLUMN link? SEQUENCE NUMBER", "column, sequence, number")
+def _year_before(leaves: Leaves, column: Column, op: str, number: Number) -> list[Scored]:
+    """An age that is "older than 18" is no earlier one."""
+    return _after_number(leaves, column, op, number) if number.is_year or holding(column) == "time" else []
 
 
 @rules.rule("PIECE", "between COLUMN NUMBER and NUMBER", "comparison, column, number")
@@ -166,8 +181,12 @@ def _between(leaves: Leaves, column: Column, low: Number, high: Number) -> list[
     return passing(column, Condition("", "between", (low, high))) if low.value < high.value else []
 
 
-@rules.rule("PIECE", "COLUMN link? SEQUENCE NUMBER", "column, sequence, number")
-@rules.rule("PIECE", "COLUMN link? COMPARATIVE|AGE NUMBER", "column, comparative, number")
+@rules.rule("PIECE", "COLUMN link? AGE NUMBER", "column, comparative, number")
+def _of_age(leaves: Leaves, column: Column, op: str, number: Number) -> list[Scored]:
+    return _after_number(leaves, column, op, number) if roles.on_scale([column.field], "age") else []
+
+
+@rules.rule("PIECE", "COLUMN link? COMPARATIVE|MORE NUMBER", "column, comparative, number")
 def _after_number(leaves: Leaves, column: Column, meaning: str, number: Number) -> list[Scored]:
     return _around(leaves, meaning.split()[-1], column, number) if column.field.is_number else []
 

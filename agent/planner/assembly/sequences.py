@@ -27,8 +27,6 @@ from records.schema import Entity
 
 MOST_EDGES = 14
 
-_OPENS_CLAUSE = frozenset({"who", "that", "which", "whose", "where", "with", "have", "has", "having", *VERBS})
-_ENDS_CLAUSE = frozenset({".", "?", ",", ";", "their", "its", "along", "also", "show", "list", "what", "corresponding"})
 _AFTER_CLAUSE = ("end", "direction", "order", "per", "per noun", "each", "or")
 _TESTS = ("test", "period", "tally", "threshold", "versus", "thing")
 
@@ -189,18 +187,29 @@ def _drops_verb(state: _State, kind: str, entity: Entity | None) -> bool:
     if state.entity is None:
         return "who" not in before
     if kind in _AFTER_CLAUSE or not signs["stop"].isdisjoint(after):
-        is_stranded = bool(after) and after[0] in signs["preposition"] and len(state.placed) > 1
+        if after and after[0] in signs["object"] and len(state.placed) > 1:
+            return False
+        is_stranded = bool(after) and after[0] in signs["preposition"] and _has_two_nouns(state)
         is_passive = not signs["copula"].isdisjoint(before)
         has_subject = not signs["subject"].isdisjoint(before) or (
             not signs["before_subject"].isdisjoint(state.placed[-1].lead)
             and len(state.placed) > 1
             and not signs["opens_clause"] & set(before) - {"has", "have"}
         )
+        # "How many lessons did the customer called Ray take".
+        has_subject |= not signs["opens_clause"] & set(before) and any(
+            not signs["inverting"].isdisjoint(each.lead) and each.piece != Mark("not") for each in state.placed[1:]
+        )
         return not (verb == "idle_verb" or is_stranded or (has_subject and not is_passive))
     if kind == "thing" and not after and entity is state.entity:
         return verb == "verb" or state.kind == "extreme"
     is_own = entity is state.entity and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
     return verb == "verb" and (kind == "period" or (kind == "test" and is_own))
+
+
+def _has_two_nouns(state: _State) -> bool:
+    """One for each end of "the cities that people live in". "Users that are logged in" has one."""
+    return sum(each.piece.entity is not None for each in state.placed) > 1
 
 
 def _is_in_clause(state: _State) -> bool:
