@@ -6,6 +6,15 @@ from tests.support.model import call, say
 NO_CLIPBOARD = "delete Navigator.prototype.clipboard"
 
 
+def test_on_a_phone_no_column_of_users_or_quotas_is_out_of_sight(shop, visit):
+    shop.world.user("maria.gonzalez.de.la.fuente@northwind-trading.example", "auditor")
+    page = visit("/admin/users", shop.admin, viewport={"width": 360, "height": 740}).page
+    overflow = "box => box.scrollWidth - box.clientWidth"
+    assert page.locator("#found .scroll").evaluate(overflow) == 0
+    page.goto("/admin/quotas")
+    assert page.locator("#found .scroll").evaluate(overflow) == 0
+
+
 def test_a_colleague_is_invited_to_their_regions_and_joins(shop, visit):
     tab = visit("/admin/users", shop.admin)
     page = tab.page
