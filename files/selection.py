@@ -11,7 +11,7 @@ from files.memory import Memory
 from files.plans import destination, share_in
 from files.sheets import Block, Sheet
 from records.errors import InvalidError, RefusedError, UndecidedError, listed, quoted
-from records.names import snake_case
+from records.names import plural, snake_case
 from records.schema import Entity
 
 _COPY = re.compile(r"(?:v|q|w|wk|week|kw)?\d+|copy|of|final|new|latest|updated?|export|week|wk")
@@ -109,8 +109,12 @@ class Selector:
         title = snake_case(sheet.title)
         if any(each.type == title for each in self.entities.values()):
             return None
-        named = (each for each in self.entities.values() if _kind(each.type) == _kind(title) != "")
-        fitting = [each for each in named if share_in(each, sheet) > 0.75 and each.type in title]
+        kind, entities = _kind(title), self.entities.values()
+        named = [each for each in entities if _kind(each.type) == kind != "" and each.type in title]
+        if not named and kind != title:
+            # An export of `order` is called so too.
+            named = [each for each in entities if plural(each.type) == kind]
+        fitting = [each for each in named if share_in(each, sheet) > 0.75]
         if fitting and not self.is_watched:
             raise UndecidedError(
                 f"{sheet.name} looks like a newer copy of {fitting[0].name}, and would be loaded beside it.",

@@ -77,6 +77,9 @@ def test_a_reference_may_be_a_title_that_one_record_has(admin):
     admin.load(files, append=True)
     assert links(admin) == [(11, "Ann"), (12, "Zürich Tools")]
     assert "a title that no other has" in admin.refusal({"order.csv": "Number,Customer\n13,Solana\n"}, append=True)
+    exported = {"Orders 2026-07-15.csv": "Number,Customer\n13,Ann\n"}
+    assert admin.preview(exported).sheets[0].entity == "order"
+    assert "--entity order or" in admin.refusal(exported, append=True)
 
 
 def test_a_record_with_the_same_uuid_in_another_domain_does_not_stop_an_undo(shop, admin, tmp_path):
