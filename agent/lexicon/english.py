@@ -69,6 +69,7 @@ class English:
     function_words: frozenset[str]
     synonyms: Mapping[Words, Sequence[Words]]
     same_values: Mapping[Words, Sequence[Words]]
+    like_values: Mapping[Words, Sequence[Words]]
     name_endings: Sequence[str]
     name_beginnings: Sequence[str]
     negative_prefixes: Sequence[str]
@@ -82,6 +83,7 @@ class English:
     irregular_participles: Sequence[str]
     numbers: Mapping[str, int]
     multipliers: Mapping[str, int]
+    signs: Mapping[str, str]
     codes: Mapping[str, Sequence[str]]
     verbs: Mapping[str, Sequence[str]]
     events: Mapping[str, Sequence[str]]
@@ -126,6 +128,7 @@ def english() -> English:
         function_words=frozenset(word for name in small for word in classes[name][""] if " " not in word),
         synonyms=_others(tables.pop("synonyms")),
         same_values=_others(tables.pop("same_values")),
+        like_values=_others(tables.pop("like_values")),
         codes={name: [code] for code, name in tables.pop("codes").items()},
         **tables,
     )

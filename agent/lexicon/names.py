@@ -187,6 +187,9 @@ def _value_spellings(value: str) -> Spellings:
     if value.endswith(("+", "-", "#", "$")):
         # The sign is all that tells A+ from A-.
         yield tuple(token.word for token in tokenize(value)), "exact"
+        yield from (
+            ((*name_words(value), word), "short") for word, sign in english().signs.items() if sign == value[-1]
+        )
         return
     yield from _exact((value,))
     *front, last = name_words(value)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from agent.lexicon import roles
 from agent.lexicon.english import english
-from agent.lexicon.tokens import Token
+from agent.lexicon.tokens import Token, stem
 from agent.planner.chart import Edge
 from agent.planner.meanings import Text
 from agent.planner.scope import Scope
@@ -30,7 +30,9 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_qu
     holding = {span.start for span in spans if span.category == "inside"}
     for start, first in enumerate(tokens):
         if first.kind == "quoted":
-            yield Edge(start, start + 1, "TEXT", Text(first.text[1:-1], exact=True))
+            text = without_stop(sentence, start) if is_question else first.text[1:-1]
+            # A stored value may have the stop after all.
+            yield Edge(start, start + 1, "TEXT", Text(text, exact=True), ("unverified",) * (text != first.text[1:-1]))
             continue
         runs_on = start - 1 in unknown and first.kind != "address"
         if not start or runs_on or (first.kind == "symbol" and first.text not in "+(#@."):
@@ -44,6 +46,8 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_qu
                 continue
             plain = unknown.issuperset(range(start, end))
             if is_question and not (single or plain or start in searching or end in holding):
+                continue
+            if is_question and start not in searching and all(map(is_grammar, tokens[start:end])):
                 continue
             text = sentence.words(start, end)
             if last.word in english().abbreviations and sentence.text[last.end : last.end + 1] == ".":
@@ -68,6 +72,21 @@ def text_spans(sentence: Sentence, scope: Scope, spans: Sequence[Edge], *, is_qu
                 is_open=last.word not in english().legal_forms,
             )
             yield Edge(start, end, "TEXT", value, ("free_text", *sorted(features)))
+
+
+def is_grammar(token: Token) -> bool:
+    """Whether a word that is no stored value is likelier part of the question: "which agency represents Ann"."""
+    wordy = english().wordy
+    is_verb = token.word.endswith(("s", "ing", "ed")) and stem(token.word) in wordy.verbs
+    return token.kind == "word" and token.text.islower() and (is_verb or token.word in wordy.vocabulary)
+
+
+def without_stop(sentence: Sentence, at: int) -> str:
+    """What is in a pair of quotes, less the sentence's own last mark."""
+    text = sentence.tokens[at].text[1:-1]
+    bare, is_last = text[:-1], at == len(sentence.tokens) - 1
+    is_own = not bare[-1:].isalnum() or "." in bare or bare.split()[-1].lower() in english().abbreviations
+    return bare if is_last and text[-1] in ".?" and not is_own else text
 
 
 def _holds_remark(tokens: Sequence[Token]) -> bool:

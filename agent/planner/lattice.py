@@ -20,6 +20,11 @@ from records.periods import period
 from records.query import Condition, conditions_in
 from records.schema import Entity, Field
 
+# The classes of `dialogue.toml` that the grammar of follow-ups has a use for.
+_REVISING = (
+    "anew", "in_place_of", "discard", "whichever", "lift", "restriction", "in_all", "turned", "BESIDE", "ADJOINING",
+)  # fmt: skip
+
 
 def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
     """The spans of general English and of the view's names, read as being about the scope's entity."""
@@ -29,7 +34,8 @@ def named_spans(sentence: Sentence, scope: Scope) -> list[Edge]:
         else _in_earlier_year(scope, span)
         for span in sentence.general
     ]
-    spans += dealings(sentence, scope.entity)
+    spans += [*dealings(sentence, scope.entity), *sold_out_spans(sentence, scope)]
+    spans += [s for s in sentence.conversational if s.category in _REVISING] if scope.earlier else ()
     spans += sentence.conversational if scope.those else ()
     for mention in sentence.mentions:
         spans += _mention_spans(sentence, scope, mention)
@@ -106,8 +112,12 @@ def stored_spans(sentence: Sentence, scope: Scope, found: Sequence[Found], unkno
     ]
     for each in found:
         entity, tokens = scope.view.entity(each.entity), sentence.tokens[each.start : each.end]
+        if not fits_title(sentence, each.start, entity, entity.fields[each.field]):
+            continue
         is_name, partial = entity.fields[each.field] in roles.identifying_fields(entity), each.fit == "partial"
-        features: Features = (f"stored_{each.fit}", *(() if is_name else ("stored_fact",)))
+        # Of two people with one surname, neither is likelier for having a record of their own.
+        is_fact = not (is_name or (partial and name_words(each.field)[-1] == "name"))
+        features: Features = (f"stored_{each.fit}", *["stored_fact"] * is_fact)
         is_key = entity.fields[each.field] in roles.key_fields(entity) and all(t.kind != "word" for t in tokens)
         if partial and unknown.isdisjoint(range(each.start, each.end)) and not is_key:
             features += ("partial_of_known_words",)
@@ -133,8 +143,20 @@ def stored_spans(sentence: Sentence, scope: Scope, found: Sequence[Found], unkno
                 yield Edge(each.start, each.end, "VALUE", value, features + hops + own)
 
 
+def fits_title(sentence: Sentence, start: int, entity: Entity, field: Field) -> bool:
+    """ "Dr Moss" is no patient, where there are doctors too."""
+    before = [token.word for token in sentence.tokens[max(start - 2, 0) : start] if token.word != "."]
+    if before[-1:] != ["dr"]:
+        return True
+    words = name_words(entity.label) if field in roles.identifying_fields(entity) else name_words(field.label)
+    doctors = english().roles["doctor"]
+    return "patient" not in map(key_of, words) or not any(map(lexicon(sentence.view.shape).senses, doctors))
+
+
 def stored_filters(found: Found, path: str, words: str, *, is_subject: bool) -> list[tuple[Condition, Features]]:
     """Part of a name may fit several. As the subject they are all shown; elsewhere the user must pick."""
+    if found.fit == "item":
+        return [(Condition(path, "contains", found.values[0]), ())]
     if found.fit != "partial":
         return [(one_of(path, found.values), ())]
     if found.complete and len(found.values) <= MOST_CHOICES:
@@ -229,13 +251,30 @@ def opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
                 yield Edge(position, position + 1, "VALUE", replace(state, filter=opposite(state)), ("opposite",))
         if english().is_participle(base):
             fields = [attribute for attribute, sense in _own_senses(scope, base) if sense.value is None]
-            fields = fields or _dates_of(scope, base)
+            fields = fields or _dates_of(scope, base) or _named_after(scope, base)
             if english().is_a(base, "assigned"):
                 fields = fields or [scope.own(field) for field in roles.owner_fields(scope.entity)[:1]]
             for attribute in fields:
                 if not _is_flag(attribute.field):
                     empty = Value(attribute, negated(happened(attribute)), "listed")
                     yield Edge(position, position + 1, "VALUE", empty, ("opposite", "event_happened"))
+
+
+def _named_after(scope: Scope, verb: str) -> list[Attribute]:
+    """The first text whose name opens with a verb's noun: an insurance provider, for "insured"."""
+    texts = (each for each in roles.plain_fields(scope.entity) if each.is_text and not each.values)
+    return [scope.own(each) for each in texts if stem(name_words(each.label)[0]) == stem(verb)][:1]
+
+
+def sold_out_spans(sentence: Sentence, scope: Scope) -> Iterator[Edge]:
+    """Unless that is a listed value."""
+    listed = {(each.start, each.end) for each in sentence.mentions if each.sense.value is not None}
+    for span in (each for each in sentence.general if each.category == "sold_out" and each[:2] not in listed):
+        stocks = [each for each in roles.plain_fields(scope.entity) if roles.has_role(each, "supply")]
+        flags = [each for each in stocks if each.type == "boolean" and "out" not in name_words(each.label)]
+        for attribute in map(scope.own, flags or [each for each in stocks if each.is_number]):
+            none = truth(attribute, holds=False) if flags else Condition(attribute.path, "lte", 0)
+            yield Edge(span.start, span.end, "VALUE", Value(attribute, none, "listed"), ("opposite", "spelled_out"))
 
 
 def _verb_spans(sentence: Sentence, scope: Scope, position: int, *, is_value: bool) -> Iterator[Edge]:

@@ -181,6 +181,9 @@ class Search:
         self._learn_referred(attempts, look)
         self.readings = self._ranked()
         best = self.readings[0] if self.readings else None
+        # A surname may be in the subject's own rows too, and a small table needs no scan.
+        if best and look == "partial" and self.sentence.samples.of(best.entity).complete:
+            best = None
         if best and best.is_final and "hop_name" in best.features and {"hop_fact", "no_noun"}.isdisjoint(best.features):
             return
         for attempt in attempts:

@@ -1,12 +1,12 @@
 """The text and the numbers in an entity's first rows, kept for as long as the same view would read the same."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from agent.lexicon import roles
-from agent.lexicon.tokens import name_words, plain_words
+from agent.lexicon.tokens import key_of, name_words, plain_words
 from records.names import fold
 from records.query import Query
 from records.schema import Entity, Field, Record
@@ -19,12 +19,56 @@ _LONGEST = 200
 _SEPARATOR = re.compile(r"\s*[,;|]\s*")
 _LONGEST_ITEM = 30
 _KEPT = 128
+# How much of a long text is searched for words.
+_OPENING = 400
+_WORD = re.compile(r"[^\W_]+")
 
 
 def run_together(text: str) -> str:
     """ "Gluten free" and "gluten-free" are one. Empty for a short code, whose signs may matter."""
     letters = "".join(filter(str.isalnum, fold(text)))
     return letters if len(letters) > 4 and letters.isalpha() else ""
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+class Texts:
+    """One field's different values, to be searched by word. As one string they need no index."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self.values = list(values)
+        self._all = "\n".join(self.values).casefold()
+
+    def beginning(self, letters: str) -> set[str]:
+        """The words that begin so."""
+        if letters not in self._all:
+            return set()
+        return set(re.findall(rf"(?<![^\W_]){re.escape(letters)}[^\W_]*", self._all))
+
+    def holding(self, words: Collection[str]) -> list[str]:
+        """The values that have one of the words, the shortest first."""
+        likely = (value for value in self.values if any(each in value.casefold() for each in words)) if words else ()
+        return sorted((value for value in likely if any(each in words for each in words_of(value))), key=len)
+
+    @cached_property
+    def by_keys(self) -> dict[tuple[str, ...], list[str]]:
+        index: dict[tuple[str, ...], list[str]] = {}
+        for value in self.values:
+            index.setdefault(tuple(map(key_of, words_of(value))), []).append(value)
+        return index
+
+    @cached_property
+    def codes(self) -> set[str]:
+        return {each for each in self.values if len(each) < 6 and each.isalpha() and each.isupper()}
+
+    @cached_property
+    def by_initials(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for value in self.values:
+            index.setdefault("".join(each[0] for each in words_of(value)).upper(), []).append(value)
+        return index
 
 
 class Sample:
@@ -47,6 +91,25 @@ class Sample:
             each.name: sorted({str(item) for row in rows for item in _items(row.get(each.name), each)})
             for each in _read_fields(entity)
         }
+        # Short texts that list several things, by their name and by their values: languages, skills.
+        self.listings = {
+            each.name
+            for each in searched(entity)
+            if key_of(noun := name_words(each.label)[-1]) != noun and self._lists.get(each.name)
+        }
+        self._others = {
+            each.name: sorted({row[each.name][:_OPENING] for row in rows if row.get(each.name)})
+            for each in _read_fields(entity)
+            if each.type == "text" and not each.is_list
+        } | {each.name: self._lists[each.name] for each in _read_fields(entity) if each.is_list}
+        self._others |= {
+            each.name: list(each.values) for each in roles.plain_fields(entity) if each.values and each.type == "string"
+        }
+
+    @cached_property
+    def texts(self) -> dict[str, Texts]:
+        """Of every field that holds words: short and long texts, lists, and listed values."""
+        return {name: Texts(values) for name, values in (self.values | self._others).items() if values}
 
     @cached_property
     def by_spelling(self) -> dict[str, list[tuple[str, str]]]:
@@ -66,6 +129,12 @@ class Sample:
             for item in items:
                 index.setdefault(fold(item), {})[name] = item
         return index
+
+    def listing_only(self, name: str, item: str) -> tuple[str, ...]:
+        """The values that list an item, if a search for it would find others too: Java in JavaScript."""
+        found = [each for each in self.values.get(name, ()) if fold(item) in fold(each)] if self.complete else []
+        listing = tuple(each for each in found if fold(item) in _SEPARATOR.split(fold(each)))
+        return listing if len(listing) < len(found) else ()
 
     @cached_property
     def by_opening(self) -> dict[str, list[tuple[str, str]]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from agent.lexicon import roles
 from agent.lexicon.english import Phrases, english
 from agent.lexicon.names import Mention, entities_implied, entities_named, lexicon
-from agent.lexicon.tokens import Token, name_words, tokenize
+from agent.lexicon.tokens import Token, name_words, stem, tokenize
 from agent.planner.chart import Edge
 from agent.planner.meanings import Pointer
 from agent.planner.quantities import quantity_spans
@@ -66,10 +66,31 @@ class Sentence:
             s._replace(features=("each_as_all",)) if s.category == "all" and self.tokens[s.start].word != "all" else s
             for s in spans
         ]
+        spans = [self._in_context(span) for span in spans if not self._is_value(span)]
         for span in quantity_spans(self.tokens, self.view.now.date()):
+            if span.category == "STRETCH" and span.value[0].soon:
+                spans.append(span._replace(value=tuple(replace(e, soon_for=self._dates_ahead) for e in span.value)))
+                continue
             is_soon = span.category == "DATE" and span.value.soon
             spans.append(span._replace(value=replace(span.value, soon_for=self._dates_ahead)) if is_soon else span)
         return [*_apart_from(spans, self.pointers), *(Edge(p.start, p.noun, "pointer") for p in self.pointers)]
+
+    def _in_context(self, span: Edge) -> Edge:
+        """What does not happen until May may happen in May."""
+        is_until = span.category == "SEQUENCE" and self.tokens[span.start].word in ("until", "till")
+        before = (token.word for token in self.tokens[: span.start])
+        is_denied = is_until and any(word == "won't" or english().is_a(word, "not") for word in before)
+        return span._replace(value="lt") if is_denied else span
+
+    def _is_value(self, span: Edge) -> bool:
+        """Customers "who pay yearly" are not counted by year, if that is a value of theirs."""
+        if span.category != "PERIODIC" or not span.start:
+            return False
+        before, named = self.tokens[span.start - 1].word, entities_named(self.mentions)
+        values = (each for each in self.mentions if each.sense.value is not None and each.sense.entity in named)
+        return any((each.start, each.end) == span[:2] for each in values) and (
+            english().is_participle(before) or stem(before) in english().wordy.verbs
+        )
 
     def _is_needed(self, span: Edge, spans: Sequence[Edge]) -> bool:
         """Whether a word does another job where it stands, as in "bought only tea" and "paid late"."""

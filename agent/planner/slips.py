@@ -1,12 +1,15 @@
 """A question as it was probably meant: without its slips of typing, or without a preamble."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from agent.lexicon.english import english
 from agent.lexicon.names import lexicon
+from agent.lexicon.tokens import Token
 from agent.planner.assembly.spans import Leaves
+from agent.planner.loose_values import FEW
+from agent.planner.samples import Texts, words_of
 from agent.planner.sentence import Sentence
 from agent.planner.spelling import nearest
 from records.errors import listed, quoted
@@ -26,15 +29,35 @@ def corrected(sentence: Sentence) -> tuple[Sentence, str] | None:
     names = lexicon(sentence.view.shape)
     own = names.entity_words.union(*(names.field_words[each.name] for each in leaves.entities))
     held = {word for each in leaves.entities for word in sentence.samples.of(each).by_spelling if word.isalpha()}
+    texts = [each for entity in leaves.entities for each in sentence.samples.of(entity).texts.values()]
     text, notes = sentence.text, []
     for token in reversed(unknown):
-        vocabularies = ({*own, *map(plural, own)}, _general(), held)
-        if meant := next(filter(None, (_slip_for(token.word, each) for each in vocabularies)), None):
+        vocabularies = ({*own, *map(plural, own)}, _general(), held, _kinds(texts, token.word))
+        found = (_slip_for(token.word, each) for each in vocabularies)
+        if meant := _in_longer_value(sentence, token, texts) or next(filter(None, found), None):
             text = text[: token.start] + meant + text[token.end :]
             notes.append(f"{quoted(token.text)} as {quoted(meant)}")
     if not notes:
         return None
     return Sentence(text, sentence.view), f"I read {listed(reversed(notes))}."
+
+
+def _kinds(texts: Sequence[Texts], word: str) -> set[str]:
+    """The words that begin alike, in the fields that have few values."""
+    return {each for field in texts if len(field.values) <= FEW for each in field.beginning(word[:1])}
+
+
+def _in_longer_value(sentence: Sentence, token: Token, texts: Sequence[Texts]) -> str | None:
+    """The word beside a slip vouches for what was meant: "Quiet Harvst"."""
+    at, meant = sentence.tokens.index(token), set[str]()
+    beside = {step: each.word for step in (-1, 1) if at + step >= 0 for each in sentence.tokens[at + step :][:1]}
+    for field in texts if len(token.word) > 4 else ():
+        for value in field.holding(nearest(token.word, field.beginning(token.word[:2])))[:FEW]:
+            for one, other in pairwise(words_of(value)):
+                pairs = ((other, one, -1), (one, other, 1))
+                vouched = (word for word, by, step in pairs if beside.get(step) == by and len(by) > 2)
+                meant.update(nearest(token.word, vouched))
+    return meant.pop() if len(meant) == 1 else None
 
 
 def without_preamble(sentence: Sentence) -> tuple[Sentence, str] | None:

@@ -1,13 +1,14 @@
 """Finds a message's words among stored values, through the view, so nothing out of reach is ever found."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
 from typing import Literal
 
 from agent.lexicon.english import english
-from agent.lexicon.tokens import Token, plain_words
+from agent.lexicon.tokens import Token, key_of, plain_words
 from agent.planner.samples import SAMPLE, Sample, Samples, naming, run_together, searched
 from agent.planner.spelling import nearest
 from records.names import fold, singular
@@ -18,6 +19,8 @@ LONGEST_VALUE = 8
 MOST_PHRASES = 120
 # Rows read to learn which fields hold a phrase.
 MATCHES = 100
+
+_BARE_CODE = re.compile(r"([a-z]{1,5})([0-9]{2,12})")
 
 Place = tuple[int, int]
 
@@ -69,13 +72,15 @@ class StoredValues:
     def sampled(self, entity: Entity) -> list[Found]:
         """Any phrases that are all of a value in the entity's sample."""
         sample = self._samples.of(entity)
-        return [*_matches(entity, sample, self._likely_phrases), *_matches(entity, sample, self._unlikely_phrases)]
+        found = [*_matches(entity, sample, self._likely_phrases), *_matches(entity, sample, self._unlikely_phrases)]
+        return [_among_items(sample, each) for each in found]
 
     def items(self, entity: Entity) -> list[Found]:
         """Phrases that are one item of a text that lists several."""
-        index = self._samples.of(entity).by_item
+        sample = self._samples.of(entity)
+        index = sample.by_item
         return [
-            Found(*place, entity.name, name, (item,), "item")
+            _among_items(sample, Found(*place, entity.name, name, (item,), "item"))
             for phrase in sorted(index.keys() & self._likely_phrases.keys())
             for place, (name, item) in product(self._likely_phrases[phrase], index[phrase].items())
         ]
@@ -122,7 +127,7 @@ class StoredValues:
             if is_all or not (hits and missing):
                 break
             left = {phrase: places for phrase, places in left.items() if phrase not in held.by_spelling}
-        return found
+        return [_among_items(sample, each) for each in found]
 
     @cached_property
     def _pieces(self) -> dict[Place, list[str]]:
@@ -197,9 +202,17 @@ class StoredValues:
 def _spellings(typed: str, is_quoted: bool, last_word: str) -> set[str]:
     """Both parsers ask for those of one message."""
     phrase, words = fold(" ".join(typed.split())), english()
-    others = words.same_values.get(tuple(phrase.split()), ())
+    parts = tuple(phrase.replace("-", " ").split())
+    others = [*words.same_values.get(parts, ()), *words.same_values.get((*parts[:-1], key_of(last_word)), ())]
     spellings = {phrase, run_together(phrase), *words.codes.get(phrase, ()), phrase.replace("’", "'")}
-    spellings.update(map(" ".join, others))
+    spellings.update(spelling for each in map(" ".join, others) for spelling in (each, f"{each}s", run_together(each)))
+    if len(parts) == 2 and parts[1] in words.signs and len(parts[0]) < 4:
+        spellings.add(parts[0] + words.signs[parts[1]])
+    # "A two week lead time", where "2 weeks" is stored.
+    if len(parts) == 2 and parts[1].isalpha() and str(count := words.numbers.get(parts[0], parts[0])).isdigit():
+        spellings.update(f"{count} {parts[1]}{ending}" for ending in ("", "s"))
+    if code := _BARE_CODE.fullmatch(phrase):
+        spellings.add("-".join(code.groups()))
     if is_quoted:
         spellings.add(phrase.rstrip(".,?"))
     if last_word in words.abbreviations:
@@ -215,6 +228,14 @@ def _matches(entity: Entity, sample: Sample, phrases: Mapping[str, list[Place]])
         for place, (name, value) in product(phrases[phrase], sample.by_spelling[phrase]):
             found.setdefault((place, name), {})[value] = None
     return [Found(*place, entity.name, name, tuple(values), "whole") for (place, name), values in found.items()]
+
+
+def _among_items(sample: Sample, found: Found) -> Found:
+    """Those who speak English are not only those who speak nothing else."""
+    if found.field not in sample.listings or len(found.values) > 1 or "," in found.values[0]:
+        return found
+    values = sample.listing_only(found.field, found.values[0])
+    return replace(found, values=values, fit="whole") if values else replace(found, fit="item")
 
 
 def runs(positions: Collection[int]) -> Iterator[Place]:

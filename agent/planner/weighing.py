@@ -148,7 +148,9 @@ def is_open(best: Weighed, search: Search, gist: Callable[[Query], Gist]) -> boo
     trusted = parsed if len(search.sentence.tokens) <= SHORT else same
     if any(not _GUESSES.isdisjoint(each.features) for each in trusted):
         return True
-    tied = [each.meaning for each in parsed if each.is_sure and each.score == parsed[0].score]
+    # So are two people with one surname.
+    close = (each for each in parsed if each.score == parsed[0].score or "stored_partial" in each.features)
+    tied = [each.meaning for each in close if each.is_sure]
     if len(tied) < 2 or not trusted:
         return False
     return not all(agree(gist(best.first), gist(each)) for each in tied[:MOST_RUN])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agent.lexicon import roles, sales
 from agent.lexicon.english import VERBS
-from agent.planner.assembly import orders, phrases, predicates, versus
+from agent.planner.assembly import orders, phrases, predicates, times, versus
 from agent.planner.assembly.forms import queries
 from agent.planner.assembly.joins import graph_of
 from agent.planner.assembly.parts import Built
@@ -21,7 +21,7 @@ from records.schema import Entity
 # The wider is for where nothing in the narrower makes a query.
 BEAMS = (16, 64)
 
-_GRAMMAR = Grammar(comparisons.rules, predicates.rules, versus.rules, phrases.rules, orders.rules)
+_GRAMMAR = Grammar(comparisons.rules, predicates.rules, versus.rules, phrases.rules, orders.rules, times.rules)
 
 
 def assembled(sentence: Sentence, ranker: Ranker, subject: Entity | None = None) -> Iterator[Built]:
@@ -33,6 +33,7 @@ def assembled(sentence: Sentence, ranker: Ranker, subject: Entity | None = None)
         *leaves.general,
         *leaves.with_rivals([*leaves.names, *leaves.values]),
         *typed_spans(sentence, leaves.unknown, leaves.values),
+        *times.time_spans(leaves),
         *verbs,
     ]
     if not leaves.entities or sentence.uncovered([*spans, *passed]):

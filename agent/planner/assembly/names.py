@@ -18,6 +18,11 @@ def name_spans(sentence: Sentence) -> list[Edge]:
     spans += [span for mention in sentence.mentions for span in _mentioned(sentence, mention)]
     # "Members" are not member notes where there are members.
     nouns = {each[:2] for each in spans if each.category == "THING" and is_whole(each)}
+    # Nor are "houses" all properties, where some are houses.
+    kinds = {(*each[:2], each.value.entity) for each in spans if each.category == "VALUE" and is_whole(each)}
+    kinds = {each for each in kinds if each[:2] not in nouns}
+    spans = [e for e in spans if e.category != "THING" or (*e[:2], e.value.entity) not in kinds]
+    spans = [e for e in spans if e.features[0] != "link:around" or (e.start, e.start + 1, e.value.entity) not in kinds]
     return [each for each in spans if each.category != "THING" or each[:2] not in nouns or is_whole(each)]
 
 

@@ -207,6 +207,7 @@ def _before_state(leaves: Leaves, value: Test) -> Test | None:
 
 
 @rules.rule("PIECE", "COLUMN link|called? either|at? VALUE", "column, value")
+@rules.rule("PIECE", "COLUMN link? about VALUE", "column, value")
 def _column_value(leaves: Leaves, column: Column, value: Test) -> Scored | None:
     """The column is the value's own, or the reference to the value's record."""
     paths, reference = {each.path for each in conditions_in(value.filter)}, column.reference
@@ -307,6 +308,11 @@ def _number(leaves: Leaves, number: Number) -> list[Scored]:
 def _aged(leaves: Leaves, test: Filter) -> list[Scored]:
     found = ((column, features) for column, features in on_scale(leaves, "age") if "scale:fits" in features)
     return [each for column, features in found for each in passing(column, test, *features)]
+
+
+@rules.rule("PIECE", "inside AGES", "aged")
+def _in_their(leaves: Leaves, ends: tuple[Number, Number]) -> list[Scored]:
+    return _aged(leaves, Condition("", "between", ends))
 
 
 @rules.rule("PIECE", "AGE NUMBER", "aged")

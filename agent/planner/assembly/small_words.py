@@ -22,7 +22,9 @@ def small_spans(sentence: Sentence, general: Sequence[Edge], names: Sequence[Edg
     # "Over" may be passed over, but not in "over 20".
     operands = {each.start for each in general if each.category in ("NUMBER", "DATE", "once", "twice")}
     comparing = (
-        each for each in general if each.category == "COMPARISON" and each.value != "eq" and each.end in operands
+        each
+        for each in general
+        if each.category in ("COMPARISON", "AGE") and each.value != "eq" and each.end in operands
     )
     taken = {at for each in comparing for at in range(each.start, each.end + 1)}
     for start, end in dict.fromkeys(

@@ -13,7 +13,7 @@ from agent.planner.assembly.pieces import Column, Test
 from agent.planner.assembly.small_words import is_marked, small_spans
 from agent.planner.assembly.values import value_spans
 from agent.planner.chart import Edge, Features
-from agent.planner.lattice import opposite_spans
+from agent.planner.lattice import opposite_spans, sold_out_spans
 from agent.planner.scope import Scope
 from agent.planner.sentence import Sentence
 from records.query import Condition
@@ -111,6 +111,9 @@ class Leaves:
         return edge._replace(features=(*edge.features, f"{edge.category.lower()} of {where} entity"))
 
     def _opposites(self) -> Iterator[Edge]:
+        for scope in self.scopes:
+            spans = sold_out_spans(self.sentence, scope)
+            yield from (each._replace(value=Test(scope.entity, each.value.filter)) for each in spans)
         for at in (
             at
             for at in sorted(self.unknown)
@@ -148,4 +151,7 @@ def _general(sentence: Sentence) -> list[Edge]:
 
 
 def _is_firm(features: Features) -> bool:
-    return any(each.startswith("value:whole") for each in features) and "value:a number" not in features
+    return (
+        any(each.startswith(("value:whole", "value:respelled")) for each in features)
+        and "value:a number" not in features
+    )

@@ -110,13 +110,18 @@ def _bounded(scope: Scope, operand: Number | When, op: str) -> Condition:
     return _test(op, operand)
 
 
+@rules.rule("AMOUNT", "NUMBER CAP")
+def _capped(scope: Scope, number: Number, op: str) -> Condition | None:
+    return _test(op, number) if number.unit else None
+
+
 @rules.rule("AMOUNT", "between NUMBER and|through NUMBER")
 @rules.rule("AMOUNT", "from? NUMBER through NUMBER")
 def _between(scope: Scope, low: Number, high: Number) -> Condition | None:
     return _test("between", (low, high) if low.value <= high.value else (high, low))
 
 
-@rules.rule("AMOUNT", "between|from? RANGE")
+@rules.rule("AMOUNT", "between|from? currency? RANGE currency?")
 def _range(scope: Scope, ends: tuple[Number, Number]) -> Condition | None:
     return _test("between", ends) if ends[0].value < ends[1].value else None
 
@@ -152,9 +157,35 @@ def _within(scope: Scope, length: Duration) -> Condition:
     return _test("eq", When(f"last {length}", f"next {length}"))
 
 
-@rules.rule("PERIOD", "during? year_to_date")
-def _year_to_date(scope: Scope) -> Condition:
-    return _test("between", (When("this year"), When("today")))
+@rules.rule("PERIOD", "during? TO_DATE")
+def _to_date(scope: Scope, unit: str) -> Condition:
+    return _test("between", (When(f"this {unit}"), When("today")))
+
+
+@rules.rule("PERIOD", "during? rest_of DATE|UNIT")
+def _rest_of(scope: Scope, given: When | str) -> Condition | None:
+    when, today = _or_this(given), scope.view.now.date()
+    days = period(when.spelled, today)
+    return _test("between", (When("today"), when)) if days and days.first <= today <= days.last else None
+
+
+@rules.rule("PERIOD", "earlier DATE")
+def _earlier_in(scope: Scope, when: When) -> Condition | None:
+    return _test("between", (when, When("today"))) if when.spelled.startswith("this ") else None
+
+
+def _or_this(given: When | str) -> When:
+    return given if isinstance(given, When) else When(f"this {given}")
+
+
+@rules.rule("PERIOD", "SEQUENCE start_of DATE|UNIT", "field_named")
+def _start_of(scope: Scope, op: str, given: When | str) -> Condition:
+    return _sequence(scope, "lt" if op in ("lt", "lte") else "gte", _or_this(given))
+
+
+@rules.rule("PERIOD", "between|from start_of DATE|UNIT and|through end_of? DATE|UNIT", "value_list")
+def _start_to_end(scope: Scope, first: When | str, last: When | str) -> Condition | None:
+    return _from_to(scope, _or_this(first), _or_this(last))
 
 
 @rules.rule("PERIOD", "during? DATE")
@@ -162,15 +193,16 @@ def _during(scope: Scope, when: When) -> Condition:
     return _test("eq", when)
 
 
-@rules.rule("DATE", "end_of DATE")
-def _last_day(scope: Scope, when: When) -> When | None:
+@rules.rule("DATE", "end_of DATE|UNIT")
+def _last_day(scope: Scope, given: When | str) -> When | None:
+    when = _or_this(given)
     days = period(when.soon or when.spelled, scope.view.now.date())
     return When(days.last.isoformat()) if days else None
 
 
-@rules.rule("PERIOD", "during? DECADE")
-def _decade(scope: Scope, years: tuple[When, When]) -> Condition:
-    return _test("between", years)
+@rules.rule("PERIOD", "during|between? STRETCH")
+def _stretch(scope: Scope, ends: tuple[When, When]) -> Condition:
+    return _test("between", ends)
 
 
 @rules.rule("PERIOD", "throughout DATE")
@@ -181,7 +213,7 @@ def _throughout(scope: Scope, when: When) -> Condition | None:
 
 @rules.rule("PERIOD", "SEQUENCE end_of DATE|UNIT", "field_named")
 def _end_of(scope: Scope, op: str, given: When | str) -> Condition:
-    return _test("lte" if op in ("lt", "lte") else "gt", given if isinstance(given, When) else When(f"this {given}"))
+    return _test("lte" if op in ("lt", "lte") else "gt", _or_this(given))
 
 
 @rules.rule("PERIOD", "during? DATE and|or during? DATE", "value_list")

@@ -205,9 +205,8 @@ def _on_either(attributes: Sequence[Attribute], test: Filter) -> list[Scored]:
 @rules.rule("PREDICATE", "FIELD TEXT")
 def _field_text(scope: Scope, attribute: Attribute, text: Text) -> list[Scored]:
     features = () if text.exact else ("unverified", "guessed_field")
-    return (
-        passing(attribute, Condition("", "eq", text), *features) if text.exact or (text.plain and text.single) else []
-    )
+    is_value = text.exact or (text.plain and text.single and not text.text.islower())
+    return passing(attribute, Condition("", "eq", text), *features) if is_value else []
 
 
 @rules.rule("PREDICATE", "AMOUNT|NUMBERS of? FIELD", "field_after")
