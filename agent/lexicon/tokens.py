@@ -46,7 +46,7 @@ class Token:
 
 @lru_cache(maxsize=8192)
 def key_of(word: str) -> str:
-    return singular(word) if word.isalpha() and len(word) <= 40 else word
+    return singular(word) if word.isalpha() and len(word) <= 40 and word != "is" else word
 
 
 def tokenize(text: str) -> list[Token]:

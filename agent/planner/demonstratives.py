@@ -7,12 +7,13 @@ from agent.lexicon.english import english
 from agent.lexicon.names import entities_named
 from agent.planner.at_hand import AtHand, described, matching
 from agent.planner.chart import Edge
-from agent.planner.earlier import NO_RESULT, latest
+from agent.planner.earlier import NO_RESULT, Earlier, is_change, latest
 from agent.planner.meanings import Pointer, Those
 from agent.planner.planning import MOST_TOKENS
 from agent.planner.pointing import referents
 from agent.planner.sentence import Sentence
-from records.errors import RefusedError
+from records.errors import InvalidError, RefusedError
+from records.query import Query
 
 
 def with_pointers(sentence: Sentence, hand: AtHand) -> Sentence:
@@ -109,6 +110,36 @@ def things_to_change(sentence: Sentence, hand: AtHand) -> Iterator[Those]:
 def _undated(sentence: Sentence) -> Iterator[Edge]:
     dated = {span.start for span in sentence.general if span.category == "DATE"}
     return (span for span in sentence.conversational if span.start not in dated)
+
+
+def with_place(sentence: Sentence, hand: AtHand) -> tuple[Sentence, Earlier] | None:
+    """ "Offers on the second one" as "offers on it", with that record alone for the latest result."""
+    nouns = {each.start: each.end for each in sentence.spans if each.category in ("one", "row")}
+    word = next((each for each in sentence.conversational if each.category == "ORDINAL" and each.end in nouns), None)
+    if word is None or sentence.pointers or is_change(sentence):
+        return None
+    if isinstance(earlier := latest(hand.view, hand.messages), str):
+        return None
+    place, tokens = int(word.value), sentence.tokens
+    # In a list with no order, "when did the first one start" asks for the earliest, and "the top one" for the best.
+    is_ranking = abs(place) == 1 and (sentence.opens_with("when") or tokens[word.start].word in ("top", "bottom"))
+    if is_ranking and not earlier.query.sort:
+        return None
+    those = next(referents(hand.view, hand.messages), None)
+    if those is None or (place < 0 and len(those.shown) != those.total):
+        return None
+    if abs(place) > len(those.shown):
+        raise InvalidError(f"The latest result has no {sentence.words(word.start, word.end)} one.")
+    start = word.start - (word.start > 0 and tokens[word.start - 1].word == "the")
+    end = nouns[word.end]
+    end = max((s.end for s in sentence.conversational if s.category == "listed_there" and s.start == end), default=end)
+    is_bare = end in sentence.endings and start in {
+        *sentence.beginnings,
+        *(s.end for s in sentence.general if s.category in ("show", "what_about", "open") and not s.start),
+    }
+    text = "show it" if is_bare else f"{sentence.text[: tokens[start].start]}it{sentence.text[tokens[end - 1].end :]}"
+    filter_ = described(hand.view, those.entity, (those.shown[place - (place > 0)],))
+    return Sentence(text, hand.view), Earlier("", Query(those.entity, filter_), is_one=True)
 
 
 def with_list(sentence: Sentence, hand: AtHand) -> Sentence | None:

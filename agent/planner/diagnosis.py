@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from agent.lexicon import roles, sales
 from agent.lexicon.english import english
-from agent.lexicon.names import entities_named, lexicon
+from agent.lexicon.names import lexicon
 from agent.lexicon.tokens import tokenize
+from agent.planner.assembly.joins import graph_of
+from agent.planner.assembly.names import is_plain
+from agent.planner.assembly.spans import Leaves
 from agent.planner.chart import Edge
 from agent.planner.earlier import is_change
 from agent.planner.readings import Attempt
@@ -45,7 +49,6 @@ def abilities(view: View) -> str:
 
 
 def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
-    named = entities_named(sentence.mentions)
     likely = [each for each in attempts if each.has_subject]
     attempt = min(likely or attempts, key=lambda each: len(_unexplained(sentence, _spans(each))), default=None)
     words = _unexplained(sentence, _spans(attempt) if attempt else sentence.general)
@@ -54,6 +57,8 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     beyond.sort(key=lambda span: (not words.issuperset(range(span.start, span.end)), span.start - span.end))
     if beyond and (not words or not words.isdisjoint(range(beyond[0].start, beyond[0].end))):
         return Problem(f"I can't {beyond[0].value} yet. {abilities(sentence.view)}")
+    if words and len(sentence.nouns) > 1 and likely:
+        words -= _of_related(sentence)
     if words:
         return _unknown(sentence, attempt if likely else None, words)
     if attempt and not attempt.scope.knows_user and (word := _first_person(sentence)):
@@ -64,8 +69,8 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
         return Problem(f"Which records do you mean? {_entities(sentence)}")
     if problem := _half_named(sentence, attempt):
         return problem
-    if _mentions_apart(sentence):
-        return Problem(f"I can't relate {_nouns(sentence, named[:2])} in that way. {abilities(sentence.view)}")
+    if apart := _apart(sentence):
+        return Problem(f"I can't relate {_nouns(sentence, apart)}: no field of either refers to the other.")
     return Problem(_misfit(sentence, attempt))
 
 
@@ -74,7 +79,8 @@ def of_follow_up(sentence: Sentence, attempt: Attempt) -> str:
     assert attempt.scope.earlier is not None
     if is_change(sentence) and not sentence.has("chart", "FORMAT") and not sentence.opens_with("what_about"):
         return _of_change(sentence, attempt)
-    if _unexplained(sentence, _spans(attempt)) or sentence.has("BEYOND"):
+    unknown = _unexplained(sentence, _spans(attempt))
+    if (unknown - _of_related(sentence) if unknown and sentence.nouns else unknown) or sentence.has("BEYOND"):
         return diagnose(sentence, [attempt]).text
     return (
         f"I can't do that with the latest result, which is {describe_query(sentence.view, attempt.scope.earlier)}. "
@@ -114,6 +120,13 @@ def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
     return {at for at in words if at < naming} or words or unknown
 
 
+def _of_related(sentence: Sentence) -> set[int]:
+    """The words that name a field or a value of some entity whose noun is in the message. They are not unknown."""
+    leaves = Leaves(sentence)
+    known = (each for each in (*filter(is_plain, leaves.names), *leaves.values) if each.value.entity in leaves.named)
+    return {at for each in known for at in range(each.start, each.end)}
+
+
 def _half_named(sentence: Sentence, attempt: Attempt) -> Problem | None:
     """A change to a field that was named by only a piece of its name."""
     if not any(s.start in sentence.beginnings and s.category in ("set", "clear", "ADJUST") for s in sentence.general):
@@ -142,11 +155,19 @@ def _first_person(sentence: Sentence) -> str | None:
     return next((sentence.words(span.start, span.end) for span in spans), None)
 
 
-def _mentions_apart(sentence: Sentence) -> bool:
-    mentions = [each for each in sentence.mentions if each.sense.field is None and each.sense.fit != "part"]
-    return any(
-        one.end <= other.start and one.sense.entity != other.sense.entity for one in mentions for other in mentions
-    )
+def _apart(sentence: Sentence) -> tuple[str, ...]:
+    """The entities of two nouns that no references connect, whichever entities those are taken to name."""
+    view, nouns = sentence.view, dict[tuple[int, int], list[str]]()
+    for each in sentence.mentions:
+        if each.sense.field is None and each.sense.fit != "part":
+            nouns.setdefault((each.start, each.end), []).append(each.sense.entity)
+    graph = graph_of(view.shape)
+    for (one, firsts), (other, seconds) in product(nouns.items(), repeat=2):
+        starts = [each for each in map(view.entity, firsts) if each in graph.hops]
+        is_linked = any(view.entity(name) in graph.ways(start) for start in starts for name in seconds)
+        if one[1] <= other[0] and starts and not is_linked:
+            return firsts[0], seconds[0]
+    return ()
 
 
 def _nouns(sentence: Sentence, names: Iterable[str]) -> str:
@@ -173,7 +194,8 @@ def _ask_for_entity(sentence: Sentence) -> str:
 def _unknown(sentence: Sentence, attempt: Attempt | None, positions: set[int]) -> Problem:
     places = list(runs(positions))[:3]
     phrases = " or ".join(quoted(sentence.words(*place).strip('"')) for place in places)
-    text = f"{_UNKNOWN}{'the word ' * (len(positions) == 1)}{phrases}"
+    is_word = len(positions) == 1 and " " not in phrases
+    text = f"{_UNKNOWN}{'the word ' * is_word}{phrases}"
     text += f" for {attempt.scope.entity.noun(2)}." if attempt else "."
     hint = _hint(sentence, attempt, *places[0]) if attempt else _ask_for_entity(sentence)
 

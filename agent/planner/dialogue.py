@@ -13,9 +13,9 @@ from agent.planner.answers import answer
 from agent.planner.at_hand import AtHand
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, tool_of, write_tool
-from agent.planner.demonstratives import things_to_change, with_list, with_pointers, with_pronoun
+from agent.planner.demonstratives import things_to_change, with_list, with_place, with_pointers, with_pronoun
 from agent.planner.diagnosis import abilities
-from agent.planner.earlier import NO_RESULT, is_change, latest
+from agent.planner.earlier import NO_RESULT, Earlier, is_change, latest
 from agent.planner.examples import example_questions
 from agent.planner.filling import answered
 from agent.planner.planning import MOST_TOKENS, TOO_INVOLVED, plan, read
@@ -158,7 +158,9 @@ def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
         return _with_nothing_waiting(sentence, messages)
     if _forbids(sentence):
         return Reply(f"Nothing was changed.{_how_to_undo(messages)}")
-    asked = reversal(sentence)
+    # After a sorted list, "reverse that" is about its order.
+    earlier = latest(view, messages) if sentence.is_only("turned") else None
+    asked = None if isinstance(earlier, Earlier) and earlier.query.sort else reversal(sentence)
     undoing = reverse(sentence, asked, messages) if asked else None
     if undoing and asked and (isinstance(undoing, ToolCall) or not asked.rest):
         return undoing
@@ -183,6 +185,8 @@ def _as_meant(sentence: Sentence, hand: AtHand) -> Reply | None:
 
 def _planned(sentence: Sentence, hand: AtHand) -> Outcome:
     """A pronoun is first read as the latest result, and only then as a record that is at hand."""
+    if len(sentence.tokens) <= MOST_TOKENS and (placed := with_place(sentence, hand)):
+        return plan(*placed)
     earlier = latest(hand.view, hand.messages)
     is_dependent = sentence.has("PRONOUN", "DEMONSTRATIVE") and any(
         (with_list(sentence, hand), with_pronoun(sentence, hand, has_rival=False))
@@ -209,6 +213,11 @@ def _with_nothing_waiting(sentence: Sentence, messages: Sequence[Message]) -> Ou
     if result.get("success") and "change_id" not in result and sentence.has("single"):
         outcome = plan(sentence, referents=referents(sentence.view, messages))
         if isinstance(outcome, ToolCall) and _is_gated(sentence.view, outcome):
+            return outcome
+    # "Approved?", after those that were denied.
+    if result.get("success") and any(english().is_participle(token.word) for token in sentence.tokens):
+        outcome = plan(sentence, latest(sentence.view, messages))
+        if isinstance(outcome, ToolCall) and sentence.tokens[-1].word == "?" and not write_tool(sentence.view, outcome):
             return outcome
     hint = _how_to_undo(messages) * sentence.is_only("refusal")
     return Reply(f"No change is waiting for approval, so nothing was done.{hint}")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent.conversations import WITHHELD
+from agent.lexicon.english import english
 from agent.messages import Arguments, AssistantMessage, Message, ToolCall, ToolMessage
 from agent.planner.sentence import Sentence
 from agent.planner.written_dates import as_fields
@@ -38,10 +39,12 @@ _OF_A_RESULT = ("export", "FORMAT", "chart", "draw", "CALCULATION", "FUNCTION", 
 
 @dataclass(frozen=True)
 class Earlier:
+    # Empty for one record out of a result, which no tool has returned by itself.
     id: str
     query: Query
     # The chart that was last drawn of it, as `render_chart` takes one.
     drawing: Arguments = field(default_factory=dict)
+    is_one: bool = False
 
 
 def latest(view: View, messages: Sequence[Message]) -> Earlier | str:
@@ -63,7 +66,8 @@ def latest(view: View, messages: Sequence[Message]) -> Earlier | str:
             return _OUTDATED
         if query is None:
             return _CHANGED if "change_id" in message.result else _OUTDATED
-        return Earlier(message.call_id, query, _drawing(messages, calls, message))
+        is_one = message.result.get("total") == 1 and not query.is_summary
+        return Earlier(message.call_id, query, _drawing(messages, calls, message), is_one)
     return NO_RESULT
 
 
@@ -98,11 +102,10 @@ def asks_other_than(sentence: Sentence, operation: str) -> bool:
 def is_continuation(sentence: Sentence) -> bool:
     """Whether it opens as only a follow-up does, or has a pronoun before any noun that it could stand for."""
     keyed = {span.start for span in sentence.general if span.category == "by"}
-    return has_pronoun(sentence) or any(
-        span.start in sentence.beginnings
-        and (span.category in _OPENING or (span.category == "sort" and span.end in keyed))
-        for span in sentence.general
+    is_sorting = any(
+        s.category == "sort" and s.start in sentence.beginnings and s.end in keyed for s in sentence.general
     )
+    return is_sorting or has_pronoun(sentence) or sentence.opens_with(*_OPENING, "discard")
 
 
 def has_pronoun(sentence: Sentence) -> bool:
@@ -111,16 +114,26 @@ def has_pronoun(sentence: Sentence) -> bool:
     dated = {span.start for span in sentence.general if span.category in ("UNIT", "DATE")}
     joined = {span.end for span in sentence.general if span.category == "COMPARISON"}
     # Nor is the "that" of "the cities that have".
-    joined |= {
-        each.end
-        for each in sentence.mentions
-        if each.end < len(sentence.tokens) and sentence.tokens[each.end].word == "that"
-    }
+    joined |= {at for at, token in enumerate(sentence.tokens) if token.word == "that" and _is_relative(sentence, at)}
     return any(
         span.category in _POINTING and (span.start < first_noun or span.category == "instead")
         for span in sentence.general
         if span.end not in dated and span.start not in joined
     )
+
+
+def _is_relative(sentence: Sentence, at: int) -> bool:
+    """Whether the word before it is a noun, though it may be none that the schema knows."""
+    if any(each.end == at for each in sentence.mentions):
+        return True
+    if at in sentence.beginnings or at + 1 in sentence.endings:
+        return False
+    words, before, after = english(), sentence.tokens[at - 1].word, sentence.tokens[at + 1].word
+    if words.is_a(before, "anything", "who") or (at > 1 and words.is_a(sentence.tokens[at - 2].word, "article")):
+        return True
+    # An unknown word that opens a message is as likely a verb: "tabulate that by month".
+    is_clause = at - 1 not in sentence.beginnings or words.is_a(after, "is", "has", "not")
+    return before not in words.vocabulary and is_clause
 
 
 def points_back(sentence: Sentence) -> bool:

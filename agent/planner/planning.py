@@ -5,19 +5,21 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from agent.messages import Arguments, Choice
+from agent.messages import Arguments, Choice, ToolCall
 from agent.planner import diagnosis
-from agent.planner.calls import question
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, begun
-from agent.planner.deciding import by_ranker, going_on
+from agent.planner.deciding import Verdict, by_ranker, outcome_of
 from agent.planner.doubts import doubt_of, namesake
 from agent.planner.earlier import NO_RESULT, Earlier, has_pronoun, is_change, is_continuation, points_back
+from agent.planner.fragments import of_those, unsaid
 from agent.planner.meanings import Edit, EitherDay, Pointer, Those
 from agent.planner.proposals import check_allowed, proposals, with_likely_days
 from agent.planner.readings import Attempt, Reading, Search, ranked
 from agent.planner.replies import Outcome, Reply, Unfinished
-from agent.planner.revisions import on_lines, rows_of
+from agent.planner.restating import others
+from agent.planner.resuming import is_fitting, is_resumable, resumed
+from agent.planner.revisions import on_lines
 from agent.planner.scoring import MOST_CHOICES
 from agent.planner.sentence import Sentence
 from agent.planner.written_dates import days_in
@@ -107,48 +109,69 @@ def _without_record(sentence: Sentence, pointer: Pointer) -> Outcome:
 
 
 def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
-    """A message that stands by itself is read by itself, unless a word in it points back."""
-    view, is_cued = sentence.view, is_continuation(sentence)
-    if not (is_cued or sentence.has("tally") or not sentence.nouns):
+    """A message that stands by itself is read by itself, unless a word in it points back or its subject is left out."""
+    view, is_cued = sentence.view, is_continuation(sentence) or is_resumable(sentence, earlier)
+    # "All customers", after the orders of one.
+    is_lifting = any(s.category == "whichever" and s.end in sentence.nouns for s in sentence.conversational)
+    is_lifting &= sentence.opens_with("whichever", "at")
+    if sentence.nouns and not (is_cued or is_lifting or sentence.has("tally", "restriction")):
         return _alone(sentence, Search(sentence))
     attempt = Attempt(sentence, view.entity(earlier.query.entity), earlier.query)
     # Some words have no other use ("by month", "as a pie chart"), which is known without looking anything up.
     best = next(iter(ranked([attempt], "STEP")), None)
     is_plain = best and best.is_final and not ("uncued" in best.features and sentence.mentions)
-    alone = None if is_cued or is_plain else Search(sentence)
-    if alone and alone.is_sure:
-        return _those_or_all(view, alone, earlier) or _alone(sentence, alone)
+    alone = None if is_cued or (is_plain and not is_lifting) else Search(sentence)
+    if not (alone and alone.is_sure):
+        return _as_follow_up(_step(attempt, earlier), earlier, alone, is_cued=is_cued)
+    if best and is_plain:
+        return Reply("Which do you mean?", (*proposals(view, best, earlier), *_choices(view, alone)[0])[:MOST_CHOICES])
+    return outcome_of(view, of_those(alone, earlier)) or _alone(sentence, alone)
+
+
+def _step(attempt: Attempt, earlier: Earlier) -> Search:
+    sentence, view = attempt.sentence, attempt.sentence.view
     step = Search(sentence, "STEP", [attempt])
-    if not step.is_sure and (
-        lines := [Attempt(sentence, view.entity(q.entity), q) for q in on_lines(view, earlier.query)]
-    ):
-        again = Search(sentence, "STEP", lines)
-        step = again if again.is_sure else step
-    if not step.is_sure:
-        alone = alone or Search(sentence)
-        is_about_it = not alone.is_sure and (has_pronoun(sentence) or not sentence.nouns)
-        if is_about_it and not step.readings and (call := going_on(sentence, earlier)):
-            return call
-    if step.readings and not (alone and alone.is_sure):
+    lines = [] if step.is_sure else on_lines(view, earlier.query)
+    again = lines and Search(sentence, "STEP", [Attempt(sentence, view.entity(each.entity), each) for each in lines])
+    return again if again and again.is_sure else step
+
+
+def _as_follow_up(step: Search, earlier: Earlier, alone: Search | None, *, is_cued: bool) -> Outcome:
+    """By the grammar of follow-ups; else as the whole question that it stands for; else by itself after all."""
+    sentence, view = step.sentence, step.sentence.view
+    is_firm = step.is_sure and is_fitting(sentence, step.readings[0], earlier)
+    verdict = None if is_firm and len(step.contenders) == 1 else resumed(sentence, earlier)
+    if verdict and verdict.is_sure and (outcome := outcome_of(view, verdict)):
+        return outcome
+    if is_firm:
         return _decide(view, step, earlier)
-    assert alone is not None
-    if not alone.readings and (is_cued or points_back(sentence)):
-        is_whole = sentence.nouns and not sentence.opens_with("only", "what_about", "also", "except", "including")
-        return (by_ranker(alone) if is_whole else None) or Reply(diagnosis.of_follow_up(sentence, attempt))
-    return _alone(sentence, alone)
+    alone = alone or Search(sentence)
+    if alone.is_sure and verdict and isinstance(own := alone.readings[0].meaning, Query):
+        verdict = Verdict((*verdict.queries[:2], own), is_sure=False)
+    elif not alone.is_sure and (step.is_sure or not step.readings):
+        verdict = unsaid(alone, earlier) or verdict
+    elif alone.is_sure:
+        verdict = of_those(alone, earlier)
+    if outcome := outcome_of(view, verdict):
+        return outcome
+    if step.readings and not alone.is_sure:
+        is_fresh = step.is_sure and sentence.has("overall") and sentence.nouns
+        return (by_ranker(alone) if is_fresh else None) or _offered(view, step, earlier)
+    is_narrowing = sentence.opens_with("only", "except", "discard")
+    if alone.is_sure and is_narrowing and others(sentence, view.entity(earlier.query.entity)):
+        # Read by itself, it would drop the result that it asks to narrow.
+        return _offered(view, alone, None)
+    is_whole = sentence.nouns and not (is_narrowing or has_pronoun(sentence) or is_resumable(sentence, earlier))
+    is_whole = is_whole and (sentence.has("count") or not sentence.opens_with("what_about", "also", "including"))
+    if is_whole or alone.readings or not (is_cued or points_back(sentence)):
+        return _alone(sentence, alone)
+    return Reply(diagnosis.of_follow_up(sentence, step.attempts[0]))
 
 
-def _those_or_all(view: View, alone: Search, earlier: Earlier) -> Reply | None:
-    """After a list of some orders, "what is the total freight" may be about those."""
-    meanings = (each.meaning for each in alone.contenders if isinstance(each.meaning, Query))
-    asked = next((each for each in meanings if each.entity == earlier.query.entity), None)
-    rows = None if earlier.query.is_summary or alone.sentence.has("all", "ever") else rows_of(earlier.query)
-    if not (asked and rows and asked.metrics and (rows.filter or rows.source)):
-        return None
-    if asked.filter or asked.group_by or asked.source:
-        return None
-    queries = (replace(rows, metrics=asked.metrics), asked)
-    return Reply("Which do you mean?", tuple(question(view, each, earlier) for each in queries))
+def _offered(view: View, search: Search, earlier: Earlier | None) -> Outcome:
+    outcome = _decide(view, search, earlier)
+    is_call = isinstance(outcome, ToolCall)
+    return Reply("Did you mean this?", tuple(_choices(view, search, earlier)[0])) if is_call else outcome
 
 
 def _alone(sentence: Sentence, search: Search) -> Outcome:

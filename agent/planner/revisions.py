@@ -18,12 +18,13 @@ from agent.planner.figures import (
     topped,
     usual_order,
 )
+from agent.planner.filters import members, negated
 from agent.planner.meanings import Rank, spelled
 from agent.planner.relatives import relatives
 from agent.planner.scope import Scope
 from records.analysis.formulas import Call, Name, parse
 from records.names import snake_case
-from records.query import Condition, Filter, Group, Named, Query, Sort, all_of, conditions_in, conjuncts
+from records.query import Condition, Filter, Group, Link, Named, Query, Sort, all_of, conditions_in, conjuncts
 from records.schema import Entity
 from records.view import View
 
@@ -50,7 +51,7 @@ def rows_of(query: Query) -> Query | None:
     if not query.is_grouped:
         records = replace(query, select=())
         return Query(query.entity, source=records) if query.top else replace(records, sort=())
-    rows = Query(query.entity, query.filter, source=query.source)
+    rows = Query(query.entity, query.filter, source=query.source, links=query.links)
     if not (query.top or query.having):
         return rows
     kept = Condition(query.group_by[0], "in", query) if len(query.group_by) == 1 else None
@@ -71,6 +72,31 @@ def narrowed(scope: Scope, query: Query, filter_: Filter | None, how: str) -> li
         rows = rows_of(query)
         return [replace(query, filter=all_of(rows.filter, filter_), top=None, having=None)] if rows else []
     return [replace(query, filter=_joined(query.filter, tuple(conjuncts(filter_)), how))]
+
+
+def tested_paths(query: Query) -> set[str]:
+    """The fields that its records were picked by."""
+    own = {each.path for each in conditions_in(query.filter)}
+    return own | tested_paths(query.source) if query.source else own
+
+
+def lifted(query: Query, paths: set[str]) -> Query:
+    """Without the conditions that test only those fields."""
+    kept = [old for old in conjuncts(query.filter) if not paths >= {each.path for each in conditions_in(old)}]
+    filter_ = query.filter if kept == list(conjuncts(query.filter)) else all_of(*kept)
+    return replace(query, filter=filter_, source=query.source and lifted(query.source, paths))
+
+
+def united(some: Sequence[Link], others: Sequence[Link]) -> tuple[Link, ...]:
+    """Each name once. A link that leads to one record serves a test as well as it does a column."""
+    return tuple({each.name: each for each in sorted((*some, *others), key=lambda each: each.one)}.values())
+
+
+def linked(query: Query, links: Sequence[Link]) -> Query:
+    """With each link declared wherever a condition goes by it."""
+    used = {each.path.rpartition("(")[2].partition(".")[0] for each in conditions_in(query.filter)}
+    own = united([each for each in links if each.name in used], query.links)
+    return replace(query, links=own, source=query.source and linked(query.source, links))
 
 
 def _joined(before: Filter | None, new: Sequence[Filter], how: str) -> Filter | None:
@@ -126,8 +152,15 @@ def _supersedes(new: Filter, old: Filter, how: str) -> bool:
     """ "Only 2025" takes the place of 2026, where "only under 900" adds to "over 500"."""
     if not (isinstance(new, Condition) and isinstance(old, Condition)) or new.path != old.path:
         return False
-    if isinstance(old.value, Query) or new.op in ("ne", "not_in"):
+    if isinstance(old.value, Query):
         return False
+    if new.op in ("ne", "not_in"):
+        # Nothing would be left of "not France" after "in France".
+        return bool(members(old)) and set(members(old)) <= set(members(negated(new)))
+    if old.op in ("ne", "not_in") and members(new):
+        return True
+    if any({new.op, old.op} <= side for side in ({"gt", "gte"}, {"lt", "lte"})):
+        return True
     return how == "instead" or (new.op in ("eq", "in") and old.op in ("eq", "in", "between"))
 
 
@@ -136,7 +169,7 @@ def regrouped(scope: Scope, query: Query, keys: tuple[Key, ...], how: str) -> li
     groups, rows = core(query), rows_of(query)
     while groups.source and groups.source.is_summary:
         groups = core(groups.source)
-    if rows is None:
+    if rows is None or (query.top == 1 and not query.is_summary):
         return []
     metrics, queries = groups.metrics or (COUNT,), []
     for settled in dated(scope, keys, None if groups.group_by else groups.filter):
@@ -252,10 +285,13 @@ def ordered(scope: Scope, query: Query, rank: Rank | None, top: int | None, amon
         return []
     if figures:
         return [_cut(query, (Sort(figures[0].name, rank.high),), top, among=among)]
-    if query.is_summary or not query.sort or rank.scale != "merit":
+    if query.is_summary or not query.sort:
         return []
-    turned = tuple(replace(each, descending=not each.descending) for each in query.sort)
     is_measure = query.sort[0].path in (field.name for field in roles.measures(scope.entity))
+    if rank.scale != "merit":
+        is_same = is_measure and (query.top or top) and rank.scale != "rating"
+        return [_cut(query, (Sort(query.sort[0].path, rank.high),), top, among=among)] if is_same else []
+    turned = tuple(replace(each, descending=not each.descending) for each in query.sort)
     sorts = [query.sort if rank.high else turned]
     if is_measure and not query.sort[0].descending:
         # The top of a list that begins with the cheapest may be either end.

@@ -10,6 +10,7 @@ from agent.planner.calls import runnable
 from agent.planner.chart import Features
 from agent.planner.ranker import Ranker
 from agent.planner.readings import Reading, Search, unordered
+from agent.planner.revisions import united
 from agent.planner.scoring import MOST_CHOICES
 from agent.planner.sentence import Sentence
 from agent.planner.traits import form_of, traits_of
@@ -83,7 +84,7 @@ def continuations(sentence: Sentence, rows: Query, ranker: Ranker) -> list[Candi
                 replace(
                     query,
                     filter=all_of(rows.filter, query.filter),
-                    links=tuple(dict.fromkeys(rows.links + query.links)),
+                    links=united(rows.links, query.links),
                 ),
                 features,
             )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 from agent.lexicon import roles
 from agent.planner import revisions
@@ -47,7 +46,10 @@ def _then(scope: Scope, query: object, move: Move) -> list[Query | Scored]:
         return []
     # "The average total" is not the average, and then the total.
     is_refolded = move.revise is _folded and query is not scope.earlier and query.metrics and not query.group_by
-    return [] if is_refolded else list(move.revise(scope, query, *move.arguments))
+    # Nor is the last word of "over 500 total" a further step.
+    is_field = move.revise is _folded and query is not scope.earlier and "total" in scope.entity.fields
+    found = [] if is_refolded else list(move.revise(scope, query, *move.arguments))
+    return [Scored(e.value, (*e.features, "generic_noun")) if is_field and isinstance(e, Scored) else e for e in found]
 
 
 @rules.rule("STEP", "all? those ENTITY?", "moved")
@@ -109,7 +111,8 @@ def _onto(earlier: Query, request: Query) -> Query | None:
     rest = all_of(*(each for each in own if each != _THOSE))
     if _THOSE not in own or _THOSE in conditions_in(rest) or rows is None:
         return None
-    query = replace(request, filter=all_of(*conjuncts(rows.filter), *conjuncts(rest)), source=rows.source)
+    filter_ = all_of(*conjuncts(rows.filter), *conjuncts(rest))
+    query = replace(request, filter=filter_, source=rows.source, links=rows.links)
     if query.is_grouped:
         return query
     return replace(query, select=query.select or earlier.select, sort=query.sort or earlier.sort * (not query.source))
@@ -117,6 +120,7 @@ def _onto(earlier: Query, request: Query) -> Query | None:
 
 @rules.rule("CONDITIONS", "ones? links? PREDICATE")
 @rules.rule("CONDITIONS", "TRAIT ones?")
+@rules.rule("CONDITION", "PREDICATE|TRAIT")
 def _condition(scope: Scope, predicate: Predicate) -> Filter | None:
     return predicate.filter if scope.earlier and _THOSE not in conditions_in(predicate.filter) else None
 
@@ -149,13 +153,6 @@ def _further_condition(scope: Scope, query: object, predicate: Predicate) -> lis
         return []
     is_period = all(scope.date_at(each.path) for each in conditions_in(filter_))
     return revisions.narrowed(scope, query, filter_, "only" if is_period else "among")
-
-
-@rules.rule("STEP", "what_about ones? links? PREDICATE|TRAIT instead?", "moved", "field_named")
-@rules.rule("STEP", "PREDICATE|TRAIT instead", "moved", "field_named")
-def _instead(scope: Scope, predicate: Predicate) -> list[Query]:
-    filter_ = _condition(scope, predicate)
-    return revisions.narrowed(scope, scope.earlier, filter_, "instead") if scope.earlier and filter_ else []
 
 
 @rules.rule("STEP", "what_about? widen ones? links? PREDICATE|VALUE also?", "moved", "spelled_out")
@@ -224,27 +221,15 @@ def _function_instead(scope: Scope, functions: Functions) -> list[Query]:
     return revisions.refunctioned(scope, scope.earlier, functions) if scope.earlier else []
 
 
-@rules.rule("STEP", "what_about|redo NUMBER instead?", "moved", "spelled_out")
-def _amount_instead(scope: Scope, number: Number) -> Query | None:
-    """ "Make that 1100", of the one amount that was compared with, or of how many were asked for."""
-    parts = list(conjuncts(scope.earlier.filter)) if scope.earlier else []
-    tests = [each for each in parts if isinstance(each, Condition) and each.op in ("gt", "gte", "lt", "lte")]
-    amounts = [each for each in tests if isinstance(each.value, int | float | Decimal)]
-    if not scope.earlier or len(amounts) + bool(scope.earlier.top) != 1 or number.unit == "percent":
-        return None
-    is_dated = any(scope.date_at(each.path) for each in conditions_in(scope.earlier.filter))
-    if number.is_year and (is_dated or scope.earlier.top or number.value % 50):
-        return None
-    if scope.earlier.top:
-        return topped(scope.earlier, int(number.value)) if number.is_whole and number.value else None
-    changed = (replace(amounts[0], value=number.value) if each == amounts[0] else each for each in parts)
-    return replace(scope.earlier.whole(), filter=all_of(*changed))
-
-
 @rules.rule("MOVE", "count|how_much QUANTITY is those inside?", "field_named")
 def _how_much_of(scope: Scope, quantity: Quantity) -> Scored | None:
     """ "How many hours is that"."""
     return _their_figures(scope, ("sum",), (quantity,)) if quantity.adds_up else None
+
+
+@rules.rule("MOVE", "is? their QUANTITIES comes_to", "spelled_out")
+def _come_to(scope: Scope, quantities: Quantities) -> Scored | None:
+    return _their_figures(scope, ("sum",), quantities)
 
 
 @rules.rule("MOVE", "their FUNCTIONS", "field_named")
@@ -314,10 +299,20 @@ def _how_many(scope: Scope) -> Move | None:
 
 
 @rules.rule("ORDERING", "only? RANK NUMBER")
-def _top(scope: Scope, rank: Rank, number: Number, *, among: bool = False) -> Move | None:
+def _top(scope: Scope, rank: Rank | None, number: Number, *, among: bool = False) -> Move | None:
     is_count = number.is_whole and number.value and not number.is_year
-    is_first = rank.scale == "time" and not rank.high
-    return Move(_ordered, (None if is_first else rank, int(number.value), among)) if is_count else None
+    return Move(_ordered, (rank, int(number.value), among)) if is_count else None
+
+
+@rules.rule("ORDERING", "only? first NUMBER", "field_named")
+@rules.rule("ORDERING", "first NUMBER of those", "field_named", "field_named")
+def _as_they_stand(scope: Scope, number: Number) -> Move | None:
+    return _top(scope, None, number, among=True)
+
+
+@rules.rule("MOVE", "NUMBER RANK ones?", "spelled_out")
+def _top_turned(scope: Scope, number: Number, rank: Rank) -> Move | None:
+    return _top(scope, rank, number) if scope.earlier else None
 
 
 @rules.rule("ORDERING", "RANK NUMBER of those", "field_named")
@@ -325,7 +320,7 @@ def _top_among(scope: Scope, rank: Rank, number: Number) -> Move | None:
     return _top(scope, rank, number, among=True)
 
 
-@rules.rule("ORDERING", "sort? those? by? RANK ones? first")
+@rules.rule("ORDERING", "sort|put? those? by? RANK ones? first")
 def _end_first(scope: Scope, rank: Rank) -> Move:
     return Move(_ordered, (rank, None, True))
 
@@ -340,7 +335,8 @@ def _which_most(scope: Scope, rank: Rank) -> Move | None:
     return _move(scope, _ordered, rank, 1, True)
 
 
-@rules.rule("STEP", "what_about RANK one|ones? instead?", "moved")
+@rules.rule("STEP", "what_about|anew RANK one|ones? instead?", "moved")
+@rules.rule("STEP", "RANK one|ones? instead", "moved", "spelled_out")
 def _other_end(scope: Scope, rank: Rank) -> list[Query | Scored]:
     """ "What about the worst": as many as before, out of all that there are."""
     if scope.earlier is None:

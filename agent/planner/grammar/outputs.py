@@ -50,7 +50,7 @@ def _file(scope: Scope, form: str) -> Output:
     return Output(form)
 
 
-@rules.rule("OUTPUT", "file")
+@rules.rule("OUTPUT", "a_file")
 def _any_file(scope: Scope) -> Output:
     return _EXCEL
 

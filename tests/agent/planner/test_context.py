@@ -117,7 +117,7 @@ WHICH = 'Which customer do you mean by "this customer"? Ask again with its name 
         ("", "customers not in Oslo | orders for those customers", "Found 2 orders"),
         ("", "customers not in Oslo | how many orders do they have", "There are 2 orders"),
         ("", "customers with invoices | their orders", "Found 4 orders"),
-        ("", "customers in Oslo | orders for these customers", f"Found 3 orders where {FJORD}."),
+        ("", "customers in Oslo | orders for these customers", "Found 3 orders where customer city is Oslo."),
         ("", "top 2 customers by total order total | their orders", "Found 2 orders"),
         ("o1 o4", "list orders | total of these orders", "is 4,100.00, over orders where number is 1 or 4."),
         ("o1 o4", "list orders | total of those orders", "is 54,123.00, over all orders."),
