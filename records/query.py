@@ -83,12 +83,16 @@ class Named:
 
 @dataclass(frozen=True)
 class Link:
-    """A reference that no schema declares: to the rows of `entity` whose field `to` holds the value of `field`."""
+    """A reference that no schema declares: to the rows of `entity` whose field `to` holds the value of `field`.
+
+    With `one`, to a single record though `to` is not declared unique. The query is refused if some value finds two.
+    """
 
     name: str
     entity: str
     field: str
     to: str
+    one: bool = False
 
 
 @dataclass(frozen=True)

@@ -296,8 +296,8 @@ def _read_name(name: str) -> str:
 def _read_links(given: object) -> tuple[Link, ...]:
     links: dict[str, Any] = given if isinstance(given, dict) else {"": None}
     for link in links.values():
-        is_whole = isinstance(link, dict) and link.keys() == {"entity", "field", "to"}
-        if not (is_whole and all(isinstance(each, str) for each in link.values())) or len(links) > MAX_KEYS:
+        types = {key: type(value) for key, value in ({"one": False} | link).items()} if isinstance(link, dict) else {}
+        if types != {"entity": str, "field": str, "to": str, "one": bool} or len(links) > MAX_KEYS:
             example = '{"doctor": {"entity": "staff", "field": "doc_id", "to": "id"}}'
             raise InvalidError(f'"links" has up to {MAX_KEYS} references by name, as in {example}.')
     return tuple(Link(_read_name(name), **link) for name, link in links.items())

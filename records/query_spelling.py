@@ -15,7 +15,10 @@ def query_json(query: Query) -> Json:
 def query_arguments(query: Query) -> Json:
     """All but what it reads from, as a search takes it."""
     arguments = {
-        "links": {each.name: {"entity": each.entity, "field": each.field, "to": each.to} for each in query.links},
+        "links": {
+            each.name: {"entity": each.entity, "field": each.field, "to": each.to} | ({"one": True} if each.one else {})
+            for each in query.links
+        },
         "filters": query.filter and filter_json(query.filter),
         "computed": {each.name: _expression(each.expression) for each in query.computed},
         "group_by": list(query.group_by),

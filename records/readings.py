@@ -11,7 +11,7 @@ from records.analysis.related import narrowing, way_to_rows, within
 from records.analysis.respelling import split
 from records.analysis.results import Compiled
 from records.analysis.scope import Scope
-from records.names import in_sentence
+from records.names import in_sentence, singular
 from records.predicates import days_meant, is_true
 from records.query import (
     DEFAULT_LIMIT,
@@ -173,7 +173,11 @@ def _test(view: View, scope: Scope, condition: Condition) -> str:
             replace(condition, op=tally.op, value=tally.value),
         )
     is_wanted, inner = one_step_in(scope, found, condition)
-    words = f"there are {'some' if is_wanted else 'no'} {labels.words(scope, Name(found.many))}"
+    noun = labels.words(scope, Name(found.many))
+    # A link is named for one record where it is meant to find one.
+    is_one = found.many in scope.links and noun == singular(noun)
+    some, none = (f"is a{'n' * (noun[0] in 'aeiou')}", "is no") if is_one else ("are some", "are no")
+    words = f"there {some if is_wanted else none} {noun}"
     return words if inner is None else f"{words} (where {_filter(view, scope.work.scope(found.back.target), inner)})"
 
 

@@ -39,7 +39,7 @@ class Phrases(Generic[Meaning]):
 
 @dataclass(frozen=True)
 class Wordy:
-    """`wordy.toml` says what each holds. `verbs` gives the word class of a stem."""
+    """`wordy.toml` and `thesaurus.toml` say what each holds. `verbs` gives the word class of a stem."""
 
     phrases: Phrases[tuple[str, str]]
     vocabulary: frozenset[str]
@@ -50,7 +50,9 @@ class Wordy:
     signs: Mapping[str, frozenset[str]]
     answers: Sequence[Sequence[str]]
     same: Mapping[str, Sequence[str]]
+    synonyms: Mapping[str, Sequence[str]]
     like: Mapping[str, Sequence[str]]
+    paraphrases: Mapping[Words, Sequence[Words]]
     sexes: Mapping[str, Sequence[str]]
     irregular: Mapping[str, str]
     describing: Mapping[str, Sequence[str]]
@@ -96,13 +98,15 @@ class English:
         classes = _classes(tables)
         verbs = {stem(word): name for name in VERBS for word in classes.pop(name)[""]}
         phrases, vocabulary = _phrases(classes)
-        same, like = (
-            {word: [other for (other,) in others] for (word,), others in _others(tables.pop(name)).items()}
-            for name in ("short_forms", "like")
+        thesaurus = _read("thesaurus.toml")
+        same, synonyms, like = (
+            {word: [other for (other,) in others] for (word,), others in _others(groups).items()}
+            for groups in (tables.pop("short_forms"), thesaurus["synonyms"], thesaurus["like"])
         )
+        tables |= {"same": same, "synonyms": synonyms, "like": like, "paraphrases": _others(thesaurus["phrases"])}
         tables["signs"] = {name: frozenset(words) for name, words in tables["signs"].items()}
         tables["small"] = frozenset(tables["small"])
-        return Wordy(phrases, frozenset(vocabulary), same=same, like=like, verbs=verbs, **tables)
+        return Wordy(phrases, frozenset(vocabulary), verbs=verbs, **tables)
 
     def is_participle(self, word: str) -> bool:
         return (len(word) > 4 and word.endswith("ed")) or word in self.irregular_participles

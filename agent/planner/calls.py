@@ -15,11 +15,11 @@ from records.analysis.formulas import Call, Name, parse
 from records.analysis.labels import heading, name_for
 from records.analysis.routes import route
 from records.errors import InvalidError, listed
+from records.names import in_sentence
 from records.query import Condition, Query, all_of, conditions_in
 from records.query_spelling import query_arguments, query_json
 from records.readings import describe_query
 from records.view import View
-from records.wording import path_label
 
 CALCULATIONS = {"growth": "growth", "change": "change", "share": "share", "rank": "rank", "running": "running total"}
 
@@ -32,6 +32,7 @@ _FILES = {
 
 def question(view: View, meaning: Query | Presented, earlier: Earlier | None) -> Choice:
     """Raises `RefusedError` where the query cannot be run."""
+    earlier = earlier if earlier and earlier.id else None
     asked = meaning if isinstance(meaning, Presented) else Presented(meaning)
     if asked.output and asked.query.metrics == (COUNT,) and not asked.query.group_by:
         # A file or a chart of "how many" is of what was counted.
@@ -79,7 +80,8 @@ def _label(view: View, query: Query) -> str:
     if query.is_summary:
         return heading(words)
     if query.select:
-        words = f"the {listed(path_label(view.path(query.entity, path)) for path in query.select)} of {words}"
+        shown = view.outline(query).entity.fields.values()
+        words = f"the {listed(in_sentence(each.label) for each in shown)} of {words}"
     return f"List {words}"
 
 
@@ -128,16 +130,21 @@ def _without_blank_group(view: View, query: Query) -> Query:
     """Records that have no customer do not make a top customer. The condition is added only where there are any."""
     if query.source:
         return replace(query, source=_without_blank_group(view, query.source))
-    if query.links or not (len(query.group_by) == 1 and (query.top or query.having)):
+    if not (len(query.group_by) == 1 and (query.top or query.having)):
         return query
     node = parse(key) if "(" in (key := query.group_by[0]) else Name(key)
     named = node.arguments[0] if isinstance(node, Call) else node
     if not isinstance(named, Name) or any(each.path == named.path for each in conditions_in(query.filter)):
         return query
-    found = route(view.shape, view.entity(query.entity), named.path, {})
-    path = named.path if found.field else ".".join((*found.names[:-1], found.steps[-1].field))
+    if link := next((each for each in query.links if f"{named.path}.".startswith(f"{each.name}.")), None):
+        path = link.field if named.path == link.name else named.path
+    else:
+        found = route(view.shape, view.entity(query.entity), named.path, {})
+        path = named.path if found.field else ".".join((*found.names[:-1], found.steps[-1].field))
     blank = Condition(path, "exists", False)
-    if not view.items(Query(query.entity, blank, ("uuid",), limit=1)):
+    if not view.items(
+        Query(query.entity, blank, ("uuid",), limit=1, links=query.links if link and "." in path else ())
+    ):
         return query
     return replace(query, filter=all_of(query.filter, replace(blank, value=True)))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 # The chances from which a reading is offered, and acted on. Those of a long question prove too hopeful.
 OFFER = 0.35
-ANSWER, ANSWER_IF_LONG = 0.8, 0.91
+ANSWER, ANSWER_IF_LONG = 0.84, 0.88
 LONG = 10
 
 WEIGHTS = Path(__file__).with_name("ranker.json")

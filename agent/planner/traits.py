@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 
-from agent.lexicon import roles
+from agent.lexicon import roles, sales
 from agent.planner.chart import Features
 from agent.planner.filters import members
 from agent.planner.sentence import Sentence
@@ -16,6 +16,8 @@ from records.schema import Entity, Field
 
 # How many times beyond a field's values a number must be to be unlike them.
 FAR = 4
+# More rows than people ask of a group.
+MANY = 200
 
 
 def form_of(query: Query) -> list[str]:
@@ -46,6 +48,22 @@ def traits_of(sentence: Sentence, query: Query) -> Features:
         function, _, inner = str(each.expression)[:-1].partition("(")
         if found := _field(sentence, query, entity, inner):
             traits.append(f"{function} of {_kind(*found)}")
+    counts = {each.name for each in query.metrics if str(each.expression).startswith("count")}
+    least = [
+        each.value
+        for each in conditions_in(query.having)
+        if each.path in counts and isinstance(each.value, int | Decimal)
+    ]
+    traits += ["groups of a great many"] * any(each > MANY for each in least)
+    traits += ["groups of at least one"] * (least == [1])
+    if sentence.tokens[0].word == "when":
+        traits += [f"when: {each}" for each in traits if each in ("eq a listed value", "has a time", "sorts by a time")]
+    if sentence.who:
+        shown = (_field(sentence, query, entity, each) for each in (*query.select, *query.group_by))
+        is_person = any(
+            roles.holds_person(field) or owner.reference_in(field.name) for owner, field in filter(None, shown)
+        )
+        traits.append(f"who: {'a person' if sales.is_a(entity, 'person') else 'a field' if is_person else 'neither'}")
     return tuple(f"query:{each}" for each in dict.fromkeys(traits))
 
 
@@ -56,6 +74,8 @@ def _all_hold(filter_: Filter | None) -> list[Condition]:
 
 
 def _tests(sentence: Sentence, query: Query, entity: Entity, filter_: Filter | None, depth: int) -> Iterator[str]:
+    blank = {each.path for each in _all_hold(filter_) if each.op == "exists" and not each.value}
+    yield from ["tests that clash"] * any(each.path in blank and each.op != "exists" for each in _all_hold(filter_))
     exact = Counter(each.path for each in _all_hold(filter_) if members(each) or each.op == "contains")
     bounds = [each for each in _all_hold(filter_) if isinstance(each.value, int | Decimal)]
     if any(count > 1 for count in exact.values()) or any(
@@ -69,14 +89,17 @@ def _tests(sentence: Sentence, query: Query, entity: Entity, filter_: Filter | N
         if each.op in ("any", "none", "all", "count"):
             inner = each.value.where if isinstance(each.value, Tally) else each.value
             yield f"{each.op} of {'some' if inner else 'any'} rows{where}"
+            yield from ["related rows, three deep"] * (depth > 1)
             if target := _reached(sentence, query, entity, each.path):
                 yield from _tests(sentence, query, target, inner, depth + 1)
         elif found := _field(sentence, query, entity, each.path):
             kind = _kind(*found)
             if each.op == "exists":
                 yield f"{'has' if each.value else 'lacks'} {kind}{where}"
+                yield from ["asks after what all have"] * found[1].required
             else:
                 yield f"{'bounds' if each.op in ('gt', 'gte', 'lt', 'lte', 'between') else each.op} {kind}"
+                yield from [f"{kind}, {min(each.path.count('.'), 3)} steps away"] * ("." in each.path)
                 yield from _likeness(sentence, *found, each)
 
 

@@ -208,4 +208,4 @@ def signs(length: int, best: Sequence[Weighed], ranker: Ranker) -> Features:
         "loose links": (loose, (0, 1, 2, 3)),
     }
     passed = (f"{name} over {step}" for name, (value, steps) in measures.items() for step in steps if value > step)
-    return "any reading", *passed, *(name for name in first.features if " ~ " not in name)
+    return "any reading", *passed, *dict.fromkeys(name for name in first.features if " ~ " not in name)

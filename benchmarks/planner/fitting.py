@@ -21,7 +21,7 @@ RATE = 0.08
 LEAST_DATABASES = 3
 # How strongly a weight is drawn back to its prior.
 PULL = 2.0
-TRUST_PULL = 12.0
+TRUST_PULL = 60.0
 
 PRIORS: dict[str, float] = tomllib.loads(Path(__file__).with_name("priors.toml").read_text(encoding="utf-8"))
 
@@ -113,7 +113,7 @@ def trust(outcomes: Sequence[Outcome]) -> dict[str, float]:
 
     def slopes(weights: dict[str, float], outcome: Outcome) -> Slopes:
         slope = outcome.example.weight * (outcome.is_right - Ranker({}, weights).chance(outcome.signs))
-        return {name: slope * count for name, count in Counter(outcome.signs).items()}
+        return dict.fromkeys(outcome.signs, slope)
 
     return _descended(outcomes, lambda each: (each.example.database, each.signs), slopes, {}, TRUST_PULL)
 

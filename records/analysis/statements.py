@@ -20,7 +20,7 @@ from records.analysis.summaries import Summary
 from records.errors import InvalidError, quoted
 from records.names import in_sentence, label_for
 from records.predicates import Predicate
-from records.query import OPERATORS, Link, Page, Query, Sort, conditions_in, conjuncts
+from records.query import OPERATORS, Condition, Link, Named, Page, Query, Sort, conditions_in, conjuncts
 from records.rows import Base, Guard, stored_base
 from records.schema import Field, Reference
 
@@ -100,7 +100,10 @@ def _compiled(work: Work, query: Query) -> Compiled:
     else:
         base = stored_base(work.guard, work.connection, query.entity, work.aliases)
     rows = Scope(
-        work, base, {link.name: _step(work, base, link) for link in query.links}, earlier.grain if earlier else None
+        work,
+        base,
+        {link.name: _step(work, base, link, query) for link in query.links},
+        earlier.grain if earlier else None,
     )
     rows.definitions = {each.name: each.expression for each in query.computed}
     rows.labels = {each.name: in_sentence(label_for(each.name)) for each in query.computed}
@@ -153,8 +156,8 @@ def _answer(
     return Compiled(rows, answer, query, condition, cells, order, outline, grain)
 
 
-def _step(work: Work, base: Base, link: Link) -> Step:
-    """To one record where the other field is unique, and otherwise to related rows."""
+def _step(work: Work, base: Base, link: Link, query: Query) -> Step:
+    """To one record where the other field is unique or the link says so, and otherwise to related rows."""
     target = work.guard.entity(link.entity, "read")
     own, other = base.entity.field(link.field), target.field(link.to)
     if link.name in base.entity.fields or link.name in base.entity.references:
@@ -162,8 +165,25 @@ def _step(work: Work, base: Base, link: Link) -> Step:
     is_alike = (own.is_text and other.is_text) or (own.type, own.scale) == (other.type, other.scale)
     if own.is_json or other.is_json or not is_alike:
         raise InvalidError(f"A link joins fields of one type: {own.name} is {own.type}, and {other.name} {other.type}.")
-    kind = Reference if other.unique else Back
+    if link.one and not (other.unique or work.is_dry):
+        _check_one(work, link, query)
+    kind = Reference if other.unique or link.one else Back
     return kind(link.name, label_for(link.name), own.name, target.name, other.name)
+
+
+def _check_one(work: Work, link: Link, query: Query) -> None:
+    """A row that found two records would count twice."""
+    held = Condition(link.to, "in", Query(query.entity, source=query.source, select=(link.field,)))
+    count = Named("rows_found", "count()")
+    shared = Query(
+        link.entity, held, group_by=(link.to,), metrics=(count,), having=Condition(count.name, "gt", 1), limit=1
+    )
+    for found in Statement(work.guard, work.connection, shared).page().items:
+        target = work.guard.entity(link.entity, "read")
+        raise InvalidError(
+            f"{target.counted(found[count.name])} have {quoted(str(found[link.to]))} as their "
+            f"{in_sentence(target.field(link.to).label)}, so it is not known which of them is meant."
+        )
 
 
 def _operand(work: Work, query: Query, subject: Field, is_key: bool, op: str) -> Operand:

@@ -40,7 +40,7 @@ def assembled(sentence: Sentence, ranker: Ranker, subject: Entity | None = None)
         return
     articles: dict[int, list[int]] = {}
     for span in (each for each in leaves.general if each.category == "article" and each.end - each.start == 1):
-        if sentence.tokens[span.start].word in ("the", "a", "an"):
+        if sentence.tokens[span.start].word in ("the", "a", "an", "our"):
             articles[span.start] = [span.end]
     chart = Chart(_GRAMMAR, leaves, length, spans, articles, ranker.score)
     pieces = [[each for each in chart.edges(start, "PIECE") if each.start == start] for start in range(length)]

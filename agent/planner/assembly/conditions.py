@@ -31,7 +31,8 @@ class Conditions:
     def __init__(self, tree: Tree, root: Entity, subject: Column | None = None) -> None:
         self._tree, self._root, self._subject = tree, root, subject
         self.features: list[str] = []
-        self.undeclared: dict[Hop, None] = {}
+        # Each with whether its record is shown, and not only tested.
+        self.undeclared: dict[Hop, bool] = {}
 
     def filter(self, placed: Sequence[Placed]) -> Filter | None:
         kept, dropped = by_negation(list(self._compared(placed)))
@@ -41,7 +42,7 @@ class Conditions:
     def route(self, entity: Entity) -> str:
         if (route := self._tree.route(self._root, entity)) is None:
             raise MisfitError
-        self._way(entity)
+        self.undeclared |= {hop: True for hop in self._way(entity)[:1] if not hop.is_declared}
         return route
 
     def reaches(self, entity: Entity) -> bool:
@@ -54,13 +55,17 @@ class Conditions:
         return way[0].name
 
     def query(self, filter_: Filter | None) -> Query:
-        return Query(self._root.name, filter_, links=tuple(each.link for each in self.undeclared))
+        return Query(
+            self._root.name,
+            filter_,
+            links=tuple(hop.link(is_shown=is_shown) for hop, is_shown in self.undeclared.items()),
+        )
 
     def _way(self, entity: Entity) -> Way:
         way = self._tree.way(self._root, entity)
-        if way is None or not all(hop.is_declared for hop in way[1:]):
+        if way is None:
             raise MisfitError
-        self.undeclared |= {hop: None for hop in way[:1] if not hop.is_declared}
+        self.undeclared = {hop: False for hop in way[:1] if not hop.is_declared} | self.undeclared
         return way
 
     def _is_many(self, piece: Piece) -> bool:
@@ -79,6 +84,9 @@ class Conditions:
                 inner.append(rest.pop(0))
             own = Conditions(self._tree, versus.figure.entity or versus.entity)
             figure = own.query(own.filter(inner))
+            # Nothing is above the highest of all.
+            if not figure.filter and (versus.op, versus.figure.function) in (("gt", "max"), ("lt", "min")):
+                raise MisfitError
             if versus.figure.function:
                 figure = replace(figure, metrics=(metric_of(versus.figure),))
             elif figure.filter:
@@ -138,6 +146,8 @@ class Conditions:
             scope = [each for each in placed if each in many or isinstance(each.piece, Mark)]
         elif tests:
             self.features.append(f"not a test{', with a noun' * isinstance(placed[0].piece, Thing)}")
+            is_before_noun = any(each.piece.entity is self._root for each in placed if isinstance(each.piece, Thing))
+            self.features += ["not a test, before its noun"] * is_before_noun
             end = tests[0] + 1
             while end + 1 < len(placed) and goes_on(placed[end - 1], placed[end]):
                 end += 1 + isinstance(placed[end].piece, Mark)
@@ -147,7 +157,7 @@ class Conditions:
             scope = placed[:end]
         else:
             ways = [way for each in placed if each.piece.entity and (way := self._way(each.piece.entity))]
-            if not ways or any(hop.is_many for hop in ways[0]):
+            if not ways or any(hop.is_many for hop in ways[0]) or not all(hop.is_declared for hop in ways[0][1:-1]):
                 raise MisfitError
             self.features.append("no referred record")
             *before, last = ways[0]
@@ -164,15 +174,21 @@ class Conditions:
         return negated(whole, Attribute("", cast(Condition, whole).path, self._root) if is_own else None)
 
     def _nested(self, terms: Both) -> list[Filter]:
-        return _nested([(self._way(each.entity), each) for each in terms])
+        if any(each.is_denial and self._is_many(Thing(each.entity)) for each in terms):
+            raise MisfitError
+        return _nested([(self._way(each.entity), each) for each in terms], is_root=True)
 
 
-def _nested(terms: Sequence[tuple[Way, Term]]) -> list[Filter]:
-    """Tests of the same related rows hold in one row."""
+def _nested(terms: Sequence[tuple[Way, Term]], *, is_root: bool = False) -> list[Filter]:
+    """Tests of the same related rows hold in one row. Only the root has links, so others look their records up."""
+
+    def is_looked_up(way: Way) -> bool:
+        return not (way[-1].is_declared or (is_root and len(way) == 1))
+
     filters: list[Filter] = []
     related: dict[Way, list[tuple[Way, Term]]] = {}
     for way, term in terms:
-        cut = next((at + 1 for at, hop in enumerate(way) if hop.is_many), 0)
+        cut = next((at + 1 for at, hop in enumerate(way) if hop.is_many or is_looked_up(way[: at + 1])), 0)
         if cut:
             related.setdefault(way[:cut], []).append((way[cut:], term))
         elif term.tally:
@@ -182,6 +198,12 @@ def _nested(terms: Sequence[tuple[Way, Term]]) -> list[Filter]:
     for way, inner in related.items():
         path, tallies = ".".join(hop.name for hop in way), [(rest, term.tally) for rest, term in inner if term.tally]
         where = all_of(*_nested([(rest, replace(term, tally=None)) for rest, term in inner]))
+        if is_looked_up(way):
+            if tallies:
+                raise MisfitError
+            among = Query(way[-1].target.name, where, select=(way[-1].there,))
+            filters.append(Condition("".join(f"{hop.name}." for hop in way[:-1]) + way[-1].here, "in", among))
+            continue
         filters += [_tallied(path, rest, tally, where) for rest, tally in tallies] or [Condition(path, "any", where)]
     return filters
 
@@ -208,7 +230,9 @@ def _tallied(path: str, rest: Way, threshold: Threshold, where: Filter | None) -
         return Group(
             test.op, tuple(_tallied(path, rest, replace(threshold, test=each), where) for each in test.conditions)
         )
-    if not all(isinstance(each, Number) for each in operands(test)) or any(hop.is_many for hop in rest):
+    if not all(isinstance(each, Number) for each in operands(test)) or any(
+        hop.is_many or not hop.is_declared for hop in rest
+    ):
         raise MisfitError
     if figure.function == "count" and not figure.column:
         value = (

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
+from agent.lexicon import roles
 from agent.planner.assembly.joins import Graph, Tree, trees
 from agent.planner.assembly.listings import of_records
 from agent.planner.assembly.parts import Built, Parts
@@ -22,6 +23,7 @@ from agent.planner.assembly.pieces import (
     Placed,
     Test,
     Thing,
+    Threshold,
     Versus,
     Via,
 )
@@ -61,6 +63,8 @@ def _variants(placed: Sequence[Placed]) -> Iterator[tuple[Sequence[Placed], Feat
         yield placed, ()
     if not is_denied and (key := _compared_by(pieces)):
         yield [*placed, Placed(Per(key))], ("a group for each value",)
+    if figured := _with_figure(placed):
+        yield figured
     for at in found[:1]:
         extreme = cast(Extreme, pieces[at])
         column = cast(Column, extreme.by)
@@ -72,6 +76,26 @@ def _variants(placed: Sequence[Placed]) -> Iterator[tuple[Sequence[Placed], Feat
             test = Versus(column, "eq", Figure("max" if extreme.high else "min", column.entity, column))
             rest = [replace(each, lead=(*each.lead, "and")) for each in placed[at + 1 : at + 2]]
             yield [*placed[:at], Placed(test, placed[at].lead), *rest, *placed[at + 2 :]], ("superlative as a test",)
+
+
+def _with_figure(placed: Sequence[Placed]) -> tuple[Sequence[Placed], Features] | None:
+    """ "Bookings per room" are counted, and "hours per room" added up."""
+    pieces = [each.piece for each in placed]
+    if any(isinstance(each, Figures | Extreme | Threshold) for each in pieces) or not any(
+        isinstance(each, Per) and each.key for each in pieces
+    ):
+        return None
+    columns = [(at, each) for at, each in enumerate(pieces) if isinstance(each, Column)]
+    things = [(at, each) for at, each in enumerate(pieces) if isinstance(each, Thing) and each.plural]
+    if len(columns) == 1 and (column := columns[0][1]).field in roles.measures(column.entity):
+        function = "sum" if roles.adds_up(column.entity, column.field) else "avg"
+        at, figure = columns[0][0], Figure(function, column.entity, column)
+    elif things and not columns:
+        at, figure = things[0][0], Figure("count", things[0][1].entity)
+    else:
+        return None
+    figured = replace(placed[at], piece=Figures((figure,)))
+    return [*placed[:at], figured, *placed[at + 1 :]], (f"per, with an unsaid {figure.function}",)
 
 
 def _compared_by(pieces: Sequence[Piece]) -> Column | None:

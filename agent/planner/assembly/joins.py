@@ -33,13 +33,14 @@ class Hop:
 
     @property
     def is_many(self) -> bool:
-        if self.is_declared:
+        if self.is_declared or self.up:
             return not self.up
         return not (self.there == "uuid" or self.target.fields[self.there].unique)
 
-    @property
-    def link(self) -> Link:
-        return Link(self.name, self.target.name, self.here, self.there)
+    def link(self, *, is_shown: bool) -> Link:
+        """A test of the other record holds whichever of two namesakes is meant. Showing it needs there to be one."""
+        is_unique = self.there == "uuid" or self.target.fields[self.there].unique
+        return Link(self.name, self.target.name, self.here, self.there, one=is_shown and not is_unique)
 
 
 Way = tuple[Hop, ...]
@@ -98,11 +99,18 @@ def graph_of(shape: Shape) -> Graph:
 
 
 def _undeclared(source: Entity, entities: Sequence[Entity], joined: set[Entity]) -> Iterator[Hop]:
-    """One for each entity that a field of `source` alone can be taken to refer to. A uuid comes before a name."""
+    """One for each entity that a field of `source` alone can be taken to refer to. A uuid is best, an email least."""
     others = [each for each in entities if each is not source and each.namespace == source.namespace]
     found: dict[Entity, Hop] = {}
     for field in (each for each in roles.plain_fields(source) if each.is_text and not each.values):
         *noun, kind = map(key_of, name_words(field.name))
+        # `home_club` holds a club's name.
+        if (
+            english().wordy.signs["own"].issuperset(noun)
+            and kind not in english().wordy.kinds
+            and any(_nouns(each)[-1] == kind for each in others)
+        ):
+            noun, kind = [kind], "name"
         if not noun or noun[-1] in _nouns(source)[-1:]:
             continue
         fitting = [each for each in others if set(noun) <= set(_nouns(each))]
@@ -111,7 +119,9 @@ def _undeclared(source: Entity, entities: Sequence[Entity], joined: set[Entity])
             fitting = [each for each in others if (first := _first(each)) and first.name == field.name]
         if len(fitting) == 1 and (target := fitting[0]) not in joined and (there := _held(target, field, kind)):
             hop = Hop(_free_name(source, "_".join(noun)), source, target, field.name, there, up=True, is_declared=False)
-            found[target] = hop if there == "uuid" else found.get(target, hop)
+            found[target] = min(
+                found.get(target, hop), hop, key=lambda each: (each.there != "uuid", each.there == "email")
+            )
     return iter(found.values())
 
 
@@ -128,11 +138,14 @@ def _held(target: Entity, field: Field, kind: str) -> str | None:
     """`customer_uuid` holds a customer's uuid, `customer_name` its name, and `policy_number` that of a policy."""
     if kind == "uuid":
         return kind
+    if kind == "email" and kind in target.fields and field.name not in target.fields:
+        return kind if target.fields[kind].is_text else None
     if same := target.fields.get(field.name):
         is_own = same is _first(target) or same in roles.identifying_fields(target) or kind in english().roles["key"]
         return field.name if is_own and same.is_text else None
     names = roles.name_fields(target)
-    return names[0].name if len(names) == 1 and kind in ("name", "title") else None
+    is_name = len(names) == 1 and name_words(names[0].name)[-1] != "uuid"
+    return names[0].name if is_name and kind in ("name", "title") else None
 
 
 def _free_name(entity: Entity, name: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,7 +17,7 @@ from records.schema import Entity, Field
 LONGEST_NAME = 7
 
 # How a typed word is akin to a word of a name, from the closest.
-_KINSHIPS = ("same", "joined", "written_out", "stem", "like", "shortened", "begun", "half")
+_KINSHIPS = ("same", "joined", "written_out", "stem", "synonym", "like", "shortened", "begun", "half")
 Kin = dict[str, str]
 
 
@@ -48,6 +48,8 @@ class _Index:
         for name in (name for entity in entities for name in _names(shape, entity, nouns)):
             for word in set(name.words):
                 self.names.setdefault(word, []).append(name)
+        # The words that name something by themselves.
+        self.whole = {word for word, names in self.names.items() if any(each.words == (word,) for each in names)}
         # The words of names, under each thing that a typed word is looked up by.
         self.by_root: dict[str, list[str]] = {}
         self.by_beginning: dict[str, list[str]] = {}
@@ -67,7 +69,8 @@ class _Index:
             found |= {
                 "written_out": list(wordy.same.get(key, ())),
                 "stem": [word for root in _roots(token.word) for word in self.by_root.get(root, ())],
-                "like": list(wordy.like.get(key, ())),
+                "synonym": [] if key in self.whole else list(wordy.synonyms.get(key, ())),
+                "like": [*wordy.synonyms.get(key, ()), *wordy.like.get(key, ())],
                 "shortened": [key[:cut] for cut in range(3, len(key) - 1)] if is_long else [],
                 "begun": self.by_beginning.get(key, []) if is_long else [],
                 "half": self.by_end.get(key, []) if len(key) > 3 else [],
@@ -91,14 +94,34 @@ def links(shape: Shape, tokens: Sequence[Token]) -> Iterator[Link]:
         shortened = {front + back for front in same.get(one.key, ()) for back in same.get(other.key, ())}
         for word in {one.word + other.key, one.key + other.key, *shortened} & index.names.keys():
             kin[at][word] = kin[at + 1][word] = "joined"
+    for start, meant in _paraphrased(tokens):
+        if all(any(name.value is None for name in index.names.get(each, ())) for each in meant):
+            for at, word in enumerate(meant, start):
+                kin[at].setdefault(word, "joined" if len(set(meant)) == 1 else "synonym")
     places: dict[Name, dict[int, None]] = {}
     for at, words in enumerate(kin):
         for name in (name for word in words for name in index.names[word]):
             places.setdefault(name, {})[at] = None
-    said = {word for words in kin for word, how in words.items() if how in _KINSHIPS[:4]}
+    said = {word for words in kin for word, how in words.items() if how in _KINSHIPS[:5]}
     for name, found in places.items():
         for start in sorted({start for at in found for start in range(max(0, at - 3), at + 1)}):
             yield from _stretches(name, tokens, kin, start, said)
+
+
+def _paraphrased(tokens: Sequence[Token]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Where a phrase starts, and a word of a name for each of its own. "Monthly recurring revenue" is also `mrr`."""
+    wordy, keys = english().wordy, [token.key for token in tokens]
+    for start, length in product(range(len(keys)), (2, 3)):
+        if len(phrase := tuple(keys[start : start + length])) == length:
+            for other in wordy.paraphrases.get(phrase, ()):
+                yield start, other if len(other) == length else other[-1:] * length
+            initials = "".join(each[0] for each in phrase)
+            is_said = all(each.isalpha() and len(each) > 3 and each not in wordy.small for each in phrase)
+            is_said = is_said and not any(
+                each in english().vocabulary or english().is_participle(each) for each in phrase
+            )
+            if is_said and initials not in english().vocabulary and initials not in wordy.same:
+                yield start, (initials,) * length
 
 
 def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: int, said: set[str]) -> Iterator[Link]:
@@ -111,6 +134,8 @@ def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: i
         if rest:
             word = min(rest, key=lambda each: _KINSHIPS.index(words[each]))
             # A value is said in its own words, or in another form of them.
+            if name.value is not None and token.word in small and token.word != word:
+                return
             if name.value is not None and words[word] not in _KINSHIPS[:3] and stem(word) != stem(token.word):
                 return
             features += [f"link:{words[word]}", *["link:further_word"] * bool(matched)]
@@ -125,7 +150,7 @@ def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: i
             features += ["link:initial", "link:further_word"]
             matched.append(initial)
             continue
-        elif any(words.get(word) in _KINSHIPS[:5] for word in name.around) and "link:around" not in features[-9:-3]:
+        elif any(words.get(word) in _KINSHIPS[:6] for word in name.around) and "link:around" not in features[-9:-3]:
             features.append("link:around")
         elif token.word in small and at > start and token.word not in english().wordy.signs["between_names"]:
             features.append(f"link:across {token.word}")
@@ -145,6 +170,8 @@ def _stretches(name: Name, tokens: Sequence[Token], kin: Sequence[Kin], start: i
                 and tokens[start].key == "number"
             ):
                 continue
+            # "Units" is a head, so it is not the unit of `unit_price`.
+            missing += ("field:plural modifier",) * (token.key != token.word and "field:no head" in missing)
             is_turned = matched != [word for word in name.words if word in matched]
             yield Link(start, at + 1, name, (*features, *missing, *["link:turned"] * is_turned))
 

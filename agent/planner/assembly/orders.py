@@ -122,7 +122,9 @@ def _has_commonest(leaves: Leaves, end: str, column: Column) -> Test | None:
 def _tally(leaves: Leaves, test: Filter) -> Filter | None:
     return (
         test
-        if all(isinstance(each, Number) and each.is_whole and not each.is_year for each in operands(test))
+        if all(
+            isinstance(each, Number) and each.is_whole and not (each.is_year or each.unit) for each in operands(test)
+        )
         else None
     )
 
@@ -157,8 +159,16 @@ def _so_many(leaves: Leaves, test: Filter, thing: Thing) -> Threshold:
     return Threshold(count_of(leaves, thing), test)
 
 
+@rules.rule("THRESHOLD", "NUMBER distinct? THING BOUND", "so many, noun")
+def _so_many_or_more(leaves: Leaves, number: Number, thing: Thing, op: str) -> Threshold | None:
+    test = _tally(leaves, Condition("", cast(Operator, op), number))
+    return _so_many(leaves, test, thing) if test else None
+
+
 @rules.rule("THRESHOLD", "TALLY COLUMN", "so many, column")
-def _so_many_rows(leaves: Leaves, test: Filter, column: Column) -> Scored:
+def _so_many_rows(leaves: Leaves, test: Filter, column: Column) -> Scored | None:
+    if column.field in roles.measures(column.entity):
+        return None
     return scored(Threshold(Figure("count", column.entity), test), f"so many of a {holding(column)}")
 
 
@@ -181,10 +191,36 @@ def _figure_against(leaves: Leaves, figures: Figures, op: str, overall: Figures)
     return Threshold(one, Condition("", cast(Operator, op), Query(other.entity.name, metrics=(metric_of(other),))))
 
 
+@rules.rule("THRESHOLD", "COLUMN link? COMING_TO AMOUNT in_total?", "comes to")
+def _comes_to(leaves: Leaves, column: Column, function: str, test: Filter) -> Threshold | None:
+    figures = applied(leaves, (function,), (column,)) if holding(column) == "number" else None
+    return _figure_over(leaves, figures, test) if figures else None
+
+
+@rules.rule("THRESHOLD", "COMING_TO AMOUNT on|inside|of? COLUMN", "comes to")
+def _comes_to_in(leaves: Leaves, function: str, test: Filter, column: Column) -> Threshold | None:
+    return _comes_to(leaves, column, function, test)
+
+
+@rules.rule("THRESHOLD", "THING link? COMING_TO AMOUNT in_total?", "comes to", "noun comes to")
+def _noun_comes_to(leaves: Leaves, thing: Thing, function: str, test: Filter) -> list[Scored]:
+    own = ((column, features) for column, features in on_scale(leaves, "amount") if column.entity is thing.entity)
+    return [Scored(found, features) for each, features in own if (found := _comes_to(leaves, each, function, test))]
+
+
 @rules.rule("THRESHOLD", "AMOUNT COLUMN in_total", "amount, column, in total")
 def _in_total(leaves: Leaves, test: Filter, column: Column) -> Threshold | None:
-    figures = applied(leaves, ("sum",), (column,))
-    return _figure_over(leaves, figures, test) if figures else None
+    return _comes_to(leaves, column, "sum", test)
+
+
+@rules.rule("THRESHOLD", "COLUMN link? AMOUNT in_total", "amount, column, in total")
+def _column_in_total(leaves: Leaves, column: Column, test: Filter) -> Threshold | None:
+    return _comes_to(leaves, column, "sum", test)
+
+
+@rules.rule("THRESHOLD", "AMOUNT inside|on THING in_total", "amount, column, in total", "noun comes to")
+def _noun_in_total(leaves: Leaves, test: Filter, thing: Thing) -> list[Scored]:
+    return _noun_comes_to(leaves, thing, "sum", test)
 
 
 @rules.rule("THRESHOLD", "AMOUNT inside|of? FIGURES", "amount, figure")
@@ -216,7 +252,7 @@ def _alphabetic(leaves: Leaves) -> Order:
 @rules.rule("ORDERING", "RANK ones? first", "from one end")
 @rules.rule("ORDERING", "starting RANK ones?", "from one end")
 def _from_end(leaves: Leaves, rank: Superlative, *_: object) -> Order | None:
-    return Order(descending=rank[1]) if rank[0] in (*_GENERAL, "time") and not rank[2] else None
+    return Order(descending=rank[1], is_of_size=True) if rank[0] in (*_GENERAL, "time") and not rank[2] else None
 
 
 @rules.rule("PIECE", "RANK COLUMN first", "superlative, column, first")
@@ -233,8 +269,13 @@ def _end_to_end(leaves: Leaves, _: str, rank: Superlative) -> list[Scored]:
 
 @rules.rule("PIECE", "RANK ones? first", "superlative, column, first")
 def _end_first(leaves: Leaves, rank: Superlative) -> list[Scored]:
-    found = ((_first_by(leaves, rank, column), features) for column, features in on_scale(leaves, rank[0]))
-    return [] if rank[0] in _GENERAL else [Scored(order, features) for order, features in found if order]
+    """ "With freight over 50, highest first" is by freight."""
+    said = [(each, ("of a column said elsewhere",)) for each in leaves.plain_columns if holding(each) == "number"]
+    columns = said if said and rank[0] in _GENERAL else on_scale(leaves, rank[0])
+    found = ((_first_by(leaves, rank, column), features) for column, features in columns)
+    return [
+        Scored(order, (*features, *["any size first"] * (rank[0] in _GENERAL))) for order, features in found if order
+    ]
 
 
 @rules.rule("ORDERING", "COMMONEST first", "from one end")
@@ -247,7 +288,7 @@ def _ordering(leaves: Leaves, one: Order, other: Order) -> Order | None:
     if one.descending is not None and other.descending is not None:
         return None
     down = other.descending if one.descending is None else one.descending
-    return Order(None, down, one.is_alphabetical or other.is_alphabetical)
+    return Order(None, down, one.is_alphabetical or other.is_alphabetical, one.is_of_size or other.is_of_size)
 
 
 @rules.rule("PIECE", "ORDERING")
@@ -266,6 +307,7 @@ def _order_by(leaves: Leaves, order: Order, key: Column | Figures) -> Order | No
     return replace(order, by=key) if is_fit else None
 
 
+@rules.rule("PIECE", "then_by their? COLUMN|FIGURES", "then by")
 @rules.rule("PIECE", "by|based_on their? COLUMN|FIGURES", "by, key")
 def _by(leaves: Leaves, key: Column | Figures) -> Order | None:
     return _order_by(leaves, Order(), key)

@@ -46,7 +46,7 @@ class Parts:
         self.orders = [each for each in orders if each.by]
         ways = [each.descending for each in orders if each.descending is not None and not each.by]
         if orders and not self.orders and not self.extreme:
-            self.orders = [Order(self._sorted_by(is_text=any(each.is_alphabetical for each in orders)))]
+            self.orders = [Order(self._sorted_by(orders))]
         if self.orders and self.orders[0].descending is None:
             self.orders[0] = replace(self.orders[0], descending=any(ways) or bool(limit and not ways))
         if (self.extreme and any(each.by != self.extreme.by for each in self.orders)) or len(set(ways)) > 1:
@@ -59,13 +59,14 @@ class Parts:
     def _all(self, kind: type[Kind]) -> list[Kind]:
         return [each for each in self.pieces if isinstance(each, kind)]
 
-    def _sorted_by(self, *, is_text: bool) -> Column | Figure:
+    def _sorted_by(self, orders: Sequence[Order]) -> Column | Figure:
         """Where only the way is said."""
+        is_text, is_size = any(each.is_alphabetical for each in orders), any(each.is_of_size for each in orders)
         titles = [Column(each.entity, each.entity.title_fields) for each in self.things[:1] if each.entity.title_fields]
         keys = [each.key for each in self.pers if isinstance(each.key, Column)]
         texts = [each for each in (*self.columns, *keys, *titles) if each.field.is_text]
         others: list[Column | Figure] = [*self.figures, *(each for each in self.columns if not each.field.is_text)]
-        if texts and (is_text or not others):
+        if texts and (is_text or not (others or is_size)):
             return texts[0]
         if is_text or len(others) != 1:
             raise MisfitError
@@ -121,11 +122,17 @@ def idle_nouns(parts: Parts, tree: Tree, root: Entity) -> list[str]:
         # "Customers and their orders" asks to see the orders.
         if isinstance(each.piece, Thing) and each.piece.entity not in used and each.lead[-2:] == ("and", "their"):
             raise MisfitError
-    return [
-        f"bare noun, {'many' if tree.route(root, entity) is None else 'one'}"
-        for entity in dict.fromkeys(each.entity for each in parts.things)
-        if entity not in used
-    ]
+    features = []
+    for entity in dict.fromkeys(each.entity for each in parts.things if each.entity not in used):
+        is_end = sum(hop.source is entity for hop in tree.hops) == 1
+        features.append(f"bare noun, {'many' if tree.route(root, entity) is None else 'one'}")
+        features += [f"bare noun, {'a link table' if is_link_table(entity) else 'a table'} at the end"] * is_end
+    return features
+
+
+def is_link_table(entity: Entity) -> bool:
+    """Whether it does little but pair the records of others."""
+    return len(entity.references) > 1 and len(roles.plain_fields(entity)) < 3 and not roles.name_fields(entity)
 
 
 def at_extreme(extreme: Extreme, seen: Conditions, filter_: Filter | None) -> Filter:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agent.lexicon import roles
+from agent.lexicon import roles, sales
 from agent.planner.assembly.pieces import (
     Column,
     Figure,
@@ -67,11 +67,18 @@ def _how_old(leaves: Leaves) -> list[Scored]:
 
 
 @rules.rule("PIECE", "who", "who")
-def _who(leaves: Leaves) -> list[Column]:
+def _who(leaves: Leaves) -> list[Scored]:
     """Only as the first word, where no noun says who."""
     entities = leaves.named or [scope.entity for scope in leaves.scopes]
     fields = ((entity, field) for entity in entities for field in entity.fields.values() if roles.holds_person(field))
-    return [Column(entity, (field.name,)) for entity, field in fields] if leaves.sentence.who else []
+    columns = [
+        scored(Column(entity, (field.name,)), f"who, {'a person' if roles.has_role(field, 'person') else 'a doer'}")
+        for entity, field in fields
+    ]
+    people = [
+        scored(Thing(each, plural=True), "who, a record") for each in leaves.entities if sales.is_a(each, "person")
+    ]
+    return [*columns, *people[:3]] if leaves.sentence.who else []
 
 
 @rules.rule("PIECE", "when", "when")
@@ -103,6 +110,7 @@ def _distinct(leaves: Leaves) -> Mark:
 
 @rules.rule("COUNT", "counting all? distinct? THING", "count of a noun")
 @rules.rule("COUNT", "distinct counting THING", "count of a noun")
+@rules.rule("COUNT", "how_much THING", "how much, noun")
 @rules.rule("COUNT", "total THING", "total, noun")
 @rules.rule("COUNT", "THING tally", "noun, count")
 def count_of(leaves: Leaves, thing: Thing) -> Figure:
@@ -212,6 +220,7 @@ def _spent(leaves: Leaves) -> list[Scored]:
 @rules.rule("PIECE", "each distinct? THING|COLUMN", "each")
 @rules.rule("PIECE", "at distinct THING|COLUMN", "for different")
 @rules.rule("PIECE", "PERIODIC_KEY", "each")
+@rules.rule("PIECE", "COLUMN spread", "a breakdown")
 def _per(leaves: Leaves, key: Thing | Column) -> Scored | None:
     if isinstance(key, Column) and roles.has_role(key.field, "contact"):
         return None

@@ -58,10 +58,11 @@ class Via:
 
 @dataclass(frozen=True, slots=True)
 class Test:
-    """No filter means that every record in reach passes."""
+    """No filter means that every record in reach passes. One that `is_denial` has taken a "not" into itself."""
 
     entity: Entity
     filter: Filter | None
+    is_denial: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +136,8 @@ class Order:
     by: Column | Figure | None = None
     descending: bool | None = None
     is_alphabetical: bool = False
+    # "Largest first" is no order of names.
+    is_of_size: bool = False
 
     @property
     def entity(self) -> Entity | None:

@@ -8,6 +8,7 @@ from agent.lexicon import roles
 from agent.planner.assembly.phrases import holding
 from agent.planner.assembly.pieces import Column, Test, Thing
 from agent.planner.assembly.scales import AGE, on_scale
+from agent.planner.assembly.small_words import is_self_reference
 from agent.planner.assembly.spans import Leaves
 from agent.planner.chart import Features, Grammar, Scored, scored
 from agent.planner.filters import any_of, happened, members, negated, opposite, routed, truth
@@ -118,6 +119,11 @@ def _has_in_it(leaves: Leaves, column: Column, *given: Any) -> list[Scored]:
     return passing(column, Condition("", "contains", given[-1]))
 
 
+@rules.rule("PIECE", "with PERIOD|NUMBERS|DATE as their? COLUMN", "value, column")
+def _as_its(leaves: Leaves, test: Filter | When, column: Column) -> list[Scored]:
+    return passing(column, Condition("", "eq", test) if isinstance(test, When) else test)
+
+
 @rules.rule("PIECE", "COLUMN TEXT", "column, text")
 def _is_text(leaves: Leaves, column: Column, text: Text) -> list[Scored]:
     return passing(column, Condition("", "eq", text)) if text.exact else []
@@ -137,7 +143,7 @@ def _text_in(leaves: Leaves, *given: Any) -> list[Scored]:
     return passing(column, Condition("", op[0] if op else "contains", text))
 
 
-@rules.rule("PIECE", "AMOUNT|NUMBERS of|as? their? COLUMN", "amount, column")
+@rules.rule("PIECE", "AMOUNT|NUMBERS of|as|on|inside? their? COLUMN", "amount, column")
 def _amount_of(leaves: Leaves, test: Filter, column: Column) -> list[Scored]:
     if column.is_implied or not _may_hold(leaves, column, test):
         return []
@@ -146,6 +152,11 @@ def _amount_of(leaves: Leaves, test: Filter, column: Column) -> list[Scored]:
         if column.field.is_number
         else []
     )
+
+
+@rules.rule("PIECE", "NUMBER COLUMN BOUND", "amount, column")
+def _so_much_or_more(leaves: Leaves, number: Number, column: Column, op: str) -> list[Scored]:
+    return _amount_of(leaves, Condition("", cast(Operator, op), number), column)
 
 
 @rules.rule("PIECE", "COLUMN link? AMOUNT|NUMBERS COLUMN", "column, amount, its unit")
@@ -203,7 +214,11 @@ def _before_state(leaves: Leaves, value: Test) -> Test | None:
     if not (isinstance(test, Condition) and test.path in value.entity.fields):
         return None
     before = opposite(Value(Attribute("", test.path, value.entity), test, "listed"))
-    return Test(value.entity, before) if value.entity.fields[test.path].values and before != negated(test) else None
+    return (
+        Test(value.entity, before, is_denial=True)
+        if value.entity.fields[test.path].values and before != negated(test)
+        else None
+    )
 
 
 @rules.rule("PIECE", "COLUMN link|called? either|at? VALUE", "column, value")
@@ -220,9 +235,10 @@ def _column_value(leaves: Leaves, column: Column, value: Test) -> Scored | None:
     return scored(Test(column.entity, held or routed(value.filter, f"{reference.name}.")), "value with its reference")
 
 
-@rules.rule("PIECE", "VALUE as? their? COLUMN", "value, column")
+@rules.rule("PIECE", "VALUE as|is? their? COLUMN", "value, column")
 def _value_column(leaves: Leaves, value: Test, column: Column) -> Scored | None:
-    return _column_value(leaves, column, value)
+    """In "who does Ann report to", she is not the one reported to."""
+    return None if is_self_reference(column) else _column_value(leaves, column, value)
 
 
 @rules.rule("PIECE", "COLUMN link? unequal link? VALUE", "column, not, value")
@@ -266,14 +282,12 @@ def _has(leaves: Leaves, column: Column) -> Test | None:
 
 
 @rules.rule("PIECE", "without COLUMN", "lacks column")
+@rules.rule("PIECE", "negation link? with|given us? article? COLUMN", "lacks column", "does not have")
 def _lacks(leaves: Leaves, column: Column) -> Test | None:
-    if column.entity not in leaves.named or column.field in roles.key_fields(column.entity):
+    is_of_named = column.entity in leaves.named or not leaves.named
+    if column.template or not is_of_named or column.field in roles.key_fields(column.entity):
         return None
-    return (
-        None
-        if column.template
-        else Test(column.entity, lacks(Scope(leaves.view, column.entity), column.attribute).filter)
-    )
+    return Test(column.entity, lacks(Scope(leaves.view, column.entity), column.attribute).filter, is_denial=True)
 
 
 def _floating(leaves: Leaves, scale: str, test: Filter) -> list[Scored]:

@@ -29,6 +29,8 @@ def _on_scale(leaves: Leaves, scale: str) -> Iterator[tuple[Column, Features]]:
     for entity in leaves.entities:
         is_said = entity in leaves.named or any(scope.entity is entity for scope in leaves.scopes)
         found, how = _measuring(entity, scale)
+        if scale == "time" and entity in leaves.named and not roles.main_dates(entity) and leaves.says("creation"):
+            yield Column(entity, ("created_at",)), ("time of named entity", "scale:its stamp")
         if (how == "fits" and (is_said or scale not in ("time", "amount"))) or entity in (
             leaves.named or leaves.entities
         ):

@@ -23,6 +23,7 @@ class Term:
     entity: Entity
     filter: Filter | None = None
     tally: Threshold | None = None
+    is_denial: bool = False
 
 
 # Terms that must all hold, one of several such that must, and so on.
@@ -79,15 +80,25 @@ def _term(piece: Piece) -> Term:
             raise MisfitError
         return Term(piece.entity, tally=piece)
     assert piece.entity is not None
-    return Term(piece.entity, piece.filter if isinstance(piece, Test) else None)
+    return (
+        Term(piece.entity, piece.filter, is_denial=piece.is_denial) if isinstance(piece, Test) else Term(piece.entity)
+    )
 
 
 def alternatives(placed: Sequence[Placed]) -> list[_Either]:
     """An "or" joins the tests next to it; or as many on each side as are of the same fields."""
     found: list[_Either] = [[[_term(each.piece)]] for each in placed if isinstance(each.piece, Thing)]
     runs: list[list[Piece]] = [[]]
-    for each in placed:
+    for at, each in enumerate(placed):
         if each.piece == Mark("or"):
+            # "Authors or tutors", where one entity is both.
+            sides = [other.piece for other in (*placed[at - 1 : at], *placed[at + 1 : at + 2])]
+            if (
+                len(sides) == 2
+                and all(isinstance(side, Thing) for side in sides)
+                and sides[0].entity is sides[1].entity
+            ):
+                continue
             runs.append([])
         elif isinstance(each.piece, Test | Threshold):
             runs[-1].append(each.piece)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from agent.lexicon import roles
 from agent.lexicon.english import VERBS, english
 from agent.planner.assembly.joins import Graph
+from agent.planner.assembly.names import FUZZY
 from agent.planner.assembly.pieces import (
     Column,
     Extreme,
+    Figure,
     Figures,
     Mark,
     Order,
@@ -22,11 +24,22 @@ from agent.planner.assembly.pieces import (
 )
 from agent.planner.chart import Edge, Features
 from agent.planner.ranker import Ranker
-from records.query import Filter, conditions_in
+from records.query import Condition, Filter, conditions_in
 from records.schema import Entity
 
 MOST_EDGES = 14
 
+# A loose name matters more for some pieces than for others.
+_LOOSE = (
+    *FUZZY,
+    "link:synonym",
+    "field:no",
+    "field:only",
+    "field:synonym",
+    "noun:no",
+    "column of unnamed",
+    "column over",
+)
 _AFTER_CLAUSE = ("end", "direction", "order", "per", "per noun", "each", "or")
 _TESTS = ("test", "period", "tally", "threshold", "versus", "thing")
 
@@ -96,11 +109,13 @@ def sequences(
         edges = [(score(edge.features), edge) for edge in pieces[position] if states and edge.end in passable]
         for own, edge in _likeliest(edges):
             piece, kind = same.setdefault(edge.value, edge.value), kind_of(edge.value)
+            loose = tuple(f"{name} as {kind}" for name in edge.features if name.startswith(_LOOSE))
+            loose += (f"a participle as {kind}",) * (isinstance(piece, Column) and piece.is_event)
             entity, steps = piece.entity, dict[tuple[object, ...], tuple[float, Features] | None]()
             for state in states:
                 if (context := (*state[3:], state.placed[-1].lead if state.placed[1:] else None)) not in steps:
                     step = _step(graph, state, kind, entity)
-                    steps[context] = (own + score(step), edge.features + step) if step else None
+                    steps[context] = (own + score(loose + step), edge.features + loose + step) if step else None
                 if (found := steps[context]) is not None and not _repeats(state, piece):
                     entities = (
                         state.entities if entity is None or entity in state.entities else state.entities | {entity}
@@ -200,11 +215,24 @@ def _drops_verb(state: _State, kind: str, entity: Entity | None) -> bool:
         has_subject |= not signs["opens_clause"] & set(before) and any(
             not signs["inverting"].isdisjoint(each.lead) and each.piece != Mark("not") for each in state.placed[1:]
         )
-        return not (verb == "idle_verb" or is_stranded or (has_subject and not is_passive))
+        # "With no tour booked".
+        is_denied = verb == "light_verb" and not before and Mark("not") in (each.piece for each in state.placed[-3:-1])
+        has_subject |= not before and _is_said_of(state)
+        return not (verb == "idle_verb" or is_denied or is_stranded or (has_subject and not is_passive))
     if kind == "thing" and not after and entity is state.entity:
         return verb == "verb" or state.kind == "extreme"
     is_own = entity is state.entity and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
     return verb == "verb" and (kind == "period" or (kind == "test" and is_own))
+
+
+def _is_said_of(state: _State) -> bool:
+    """Whether a verb may follow the latest piece at once: "the amount billed", "the languages Ann speaks"."""
+    match state.placed[-1].piece:
+        case (Column() as column) | Figures((Figure(column=Column() as column),)) | Order(Column() as column):
+            return column.field in roles.measures(column.entity)
+        case Test(entity, Condition(path, "eq", str())) if len(state.placed) > 1 and path in entity.fields:
+            return not (state.placed[-1].lead or entity.fields[path].values)
+    return False
 
 
 def _has_two_nouns(state: _State) -> bool:

@@ -103,7 +103,7 @@ def _verb(sentence: Sentence, at: int, names: Sequence[Edge]) -> Iterator[Edge]:
     form = "ed" if is_past else "ing" if token.word.endswith("ing") else "plain"
     covering = [each for each in names if each.start <= at < each.end and is_plain(each)]
     if any(
-        each.category == "COLUMN" and _is_self_reference(each.value) for each in names if each.start <= at < each.end
+        each.category == "COLUMN" and is_self_reference(each.value) for each in names if each.start <= at < each.end
     ):
         return
     is_noun = form == "plain" and any(each.category == "THING" and is_whole(each) for each in covering)
@@ -111,6 +111,6 @@ def _verb(sentence: Sentence, at: int, names: Sequence[Edge]) -> Iterator[Edge]:
         yield Edge(at, at + 1, "SMALL", kind, (f"verb{' that is a name' * bool(covering)}", f"verb:{form}"))
 
 
-def _is_self_reference(column: Column) -> bool:
+def is_self_reference(column: Column) -> bool:
     """No join stands for the verb of "employees who report to Ann"."""
     return column.reference is not None and column.reference.target == column.entity.name

@@ -75,6 +75,9 @@ class Leaves:
         whole = (each.value for each in said if not any(":no modifier" in name for name in each.features))
         return list(dict.fromkeys(replace(each, plural=False) for each in whole))[:8]
 
+    def says(self, word_class: str) -> bool:
+        return any(each.category == word_class for each in self.general)
+
     def yes_of(self, column: Column) -> Condition | None:
         """What a field holds for yes, if all that it holds is yes and no in some spelling."""
         field = column.field
@@ -128,11 +131,13 @@ class Leaves:
         firm = (each for each in (*self.values, *self.names) if _is_firm(each.features))
         values = {at for each in firm for at in range(each.start, each.end)}
         whole = {each[:2] for each in self.names if is_whole(each) and each.category != "VALUE"}
+        nouns = {each[:2] for each in self.names if is_whole(each) and each.category == "THING"}
         for span in spans:
             kind = "verb" if span.value in VERBS else span.category.lower()
             rivals = ["a value"] * (span.category != "VALUE" and not values.isdisjoint(range(span.start, span.end)))
             around = [each for each in whole if each[0] <= span.start and span.end <= each[1]]
             rivals += ["a longer name"] * any(each != span[:2] for each in around)
+            rivals += ["a noun"] * (span.category == "VALUE" and span[:2] in nouns)
             rivals += ["a whole name"] * (span[:2] in around and not is_whole(span))
             yield span._replace(features=(*span.features, *(f"{kind} over {each}" for each in rivals)))
 

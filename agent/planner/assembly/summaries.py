@@ -47,7 +47,7 @@ def _metric(figure: Figure, seen: Conditions) -> Named:
 def of_totals(parts: Parts, tree: Tree) -> Iterator[Built]:
     entities = [each.entity for each in parts.figures if each.entity]
     extreme = parts.extreme
-    if not parts.figures or parts.columns or parts.pers or (parts.orders and not extreme):
+    if not parts.figures or _unmeasured(parts, parts.figures) or parts.pers or (parts.orders and not extreme):
         return
     if any("each" in each.lead for each in parts.placed):
         return
@@ -73,6 +73,12 @@ def of_totals(parts: Parts, tree: Tree) -> Iterator[Built]:
             )
 
 
+def _unmeasured(parts: Parts, figures: Sequence[Figure]) -> list[Column]:
+    """In "how old are they, on average", the age is not asked for beside its average."""
+    measured = {(f.entity, f.column.names) for f in figures if f.column and f.function != "count_distinct"}
+    return [each for each in parts.columns if (each.entity, each.names) not in measured]
+
+
 def _cut(parts: Parts, seen: Conditions, tree: Tree, root: Entity, filter_: Filter | None) -> Query:
     """The records that figures are over, where a superlative picks them."""
     if not (extreme := parts.extreme):
@@ -94,11 +100,7 @@ def of_groups(parts: Parts, tree: Tree) -> Iterator[Built]:
     figures = [*parts.figures, *ranking, *(each.figure for each in parts.thresholds)]
     if not figures or (parts.extreme and not ranking):
         return
-    measured = {
-        (each.entity, each.column.names) for each in figures if each.column and each.function != "count_distinct"
-    }
-    shown = [each for each in parts.columns if (each.entity, each.names) not in measured]
-    columns = [*(each.key for each in parts.pers if isinstance(each.key, Column)), *shown]
+    columns = [*(each.key for each in parts.pers if isinstance(each.key, Column)), *_unmeasured(parts, figures)]
     nouns = [each.key for each in parts.pers if isinstance(each.key, Thing)]
     counted = {each.entity for each in figures}
     if not any(each.key for each in parts.pers):
@@ -173,8 +175,10 @@ def of_groups(parts: Parts, tree: Tree) -> Iterator[Built]:
 
 
 def _takes_none(threshold: Threshold, *, of_records: bool) -> bool:
-    """Whether a record with no rows would pass, though it would make no group."""
+    """Whether a record with no rows would pass, though it would make no group; or all that is asked is to have rows."""
     tests = conditions_in(threshold.test) if threshold.figure.function.startswith("count") else ()
+    if of_records and any(each.op == "gte" and each.value.value == 1 for each in tests):
+        return True
     return any(
         each.op in ("lt", "lte") if of_records and each.op != "eq" else each.op == "eq" and not each.value.value
         for each in tests

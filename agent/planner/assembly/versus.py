@@ -1,5 +1,6 @@
 """Phrases that compare a column with another, or with a figure of other records."""
 
+from dataclasses import replace
 from typing import cast
 
 from agent.planner.assembly.pieces import Column, Figure, Superlative, Test, Versus
@@ -24,6 +25,7 @@ def _more_than(leaves: Leaves, op: str, column: Column) -> tuple[Column, str] | 
 
 
 @rules.rule("COMPARED", "COMPARATIVE")
+@rules.rule("COMPARED", "THAN", "than alone")
 def _adjective_than(leaves: Leaves, meaning: str) -> list[Scored]:
     scale, op = meaning.split()
     return [Scored((column, op), features) for column, features in on_scale(leaves, scale)]
@@ -36,7 +38,13 @@ def _later_than(leaves: Leaves, op: str) -> list[Scored]:
 
 @rules.rule("COMPARED", "AGE")
 def _older_than(leaves: Leaves, op: str) -> list[Scored]:
-    return [Scored((column, op), features) for column, features in on_scale(leaves, "age") if "scale:fits" in features]
+    """By the date of birth where there is one, since two people of forty are not as old as each other."""
+    born = {"gt": "lt", "lt": "gt"}[op]
+    return [
+        Scored((replace(column, template=""), born) if column.template else (column, op), features)
+        for column, features in on_scale(leaves, "age")
+        if "scale:fits" in features
+    ]
 
 
 def _is_alike(one: Column, other: Column) -> bool:

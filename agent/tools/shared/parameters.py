@@ -28,7 +28,7 @@ A filter may compare with a field or a query: {{"shipped": {{"gt": {{"field": "d
 {{"total": {{"gt": {{"query": {{"entity": "order", "metrics": ["avg(total)"]}}}}}}}}; so may "in".
 "computed" names values of each row: a formula, or {{"if": filter, "then": "'big'", "else": "'small'"}}. \
 "from" takes a query in place of "entity". "links" joins undeclared fields: \
-{{"doctor": {{"entity": "staff", "field": "doc_id", "to": "id"}}}}."""
+{{"doctor": {{"entity": "staff", "field": "doc_id", "to": "id", "one": true}}}}."""
 
 
 def _any_of(*values: str) -> JsonSchema:

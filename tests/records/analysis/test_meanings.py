@@ -1,5 +1,6 @@
 """The right value, or the refusal, where a query could be read in two ways or count something twice."""
 
+import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -77,6 +78,29 @@ def ask(world):
     ]
     table(admin, "line", "order_number item status qty", *lines)
     return Asker(admin)
+
+
+def test_a_link_to_one_record_is_refused_where_a_value_finds_two(world):
+    names = [{"name": "name"}, {"name": "tier"}]
+    sales = [{"name": "client_name"}, {"name": "amount", "type": "integer"}]
+    rule = {"entity": "client", "filter_field": "tier", "filter_match": "$user.tier"}
+    schemas = [{"name": "Client", "attributes": names}, {"name": "Sale", "attributes": sales}]
+    world.apply({"schemas": schemas, "policies": [{"role": "rep", "rules": [rule, {"entity": "sale"}]}]})
+    admin = world.user("admin@example.com", "domain_admin")
+    table(
+        admin, "client", "name tier", ("Ash", "gold"), ("Elm", "gold"), ("Yew", "tin"), ("Fir", "tin"), ("Fir", "tin")
+    )
+    table(admin, "sale", "client_name amount", ("Ash", 1), ("Elm", 2), ("Yew", 4), ("Oak", 8))
+    link = {"entity": "client", "field": "client_name", "to": "name", "one": True}
+    by_tier = {"links": {"client": link}, "group_by": ["client.tier"], "metrics": ["sum(amount)"]}
+    assert Asker(admin)("sale", **by_tier) == [("gold", 3), ("tin", 4), (None, 8)]
+    table(admin, "client", "name tier", ("ASH", "tin"))
+    assert re.match('2 clients have "Ash" as their name', Asker(admin).refusal("sale", **by_tier), re.IGNORECASE)
+    # A namesake that is hidden is neither counted nor given away.
+    assert Asker(world.user("rep@example.com", "rep", attributes={"tier": "gold"}))("sale", **by_tier) == [
+        ("gold", 3),
+        (None, 12),
+    ]
 
 
 def test_nothing_is_counted_twice(ask):
