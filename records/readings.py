@@ -1,6 +1,7 @@
 """The one place where a query is put into words, with the dates that it stands for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +51,14 @@ _CALENDAR = re.compile(r"[0-9]{4}(-(?P<month>[0-9]{2})|-(?P<quarter>[qQ][1-4]))?
 _WINDOW = re.compile(r"(last|next) [0-9]")
 
 
+def describe_search(view: View, query: Query) -> str:
+    """As `describe_query`, of one that has just run. Most need not be compiled again to be put into words."""
+    if not view.is_plain(query):
+        return describe_query(view, query)
+    rows = view.dry_scope(query.entity)
+    return _rows(view, rows, query, rows.entity.noun(2)) + _ending(rows, query, query.sort)
+
+
 def describe_query(view: View, query: Query) -> str:
     """Such as: orders where freight is over 500, sorted by freight (highest first)."""
     # The words name no column, and working out all of an entity's takes longer than the rest.
@@ -59,8 +68,7 @@ def describe_query(view: View, query: Query) -> str:
     words = describe_query(view, query.source) if query.source else rows.entity.noun(2)
     if query.source and (query.filter or query.is_grouped):
         words = f"({words})"
-    if query.filter is not None:
-        words += f" where {_filter(view, rows, query.filter)}"
+    words = _rows(view, rows, query, words)
     if query.is_grouped:
         words = _grouped(view, query, compiled, words if query.filter or query.source else f"all {words}")
     if query.computed:
@@ -69,8 +77,15 @@ def describe_query(view: View, query: Query) -> str:
         )
     if compiled.query.having is not None:
         words += f", keeping those where {_filter(view, answer, compiled.query.having)}"
-    if query.sort and query.limit:
-        words += ", sorted by " + ", then ".join(_sort(answer, each) for each in compiled.query.sort)
+    return words + _ending(answer, query, compiled.query.sort)
+
+
+def _rows(view: View, rows: Scope, query: Query, noun: str) -> str:
+    return noun if query.filter is None else f"{noun} where {_filter(view, rows, query.filter)}"
+
+
+def _ending(answer: Scope, query: Query, sort: Sequence[Sort]) -> str:
+    words = ", sorted by " + ", then ".join(_sort(answer, each) for each in sort) if query.sort and query.limit else ""
     if query.offset:
         words += f", skipping {query.offset:,}"
     if first := query.limit if 0 < query.limit < min(DEFAULT_LIMIT, query.top or DEFAULT_LIMIT) else query.top:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import sqlalchemy as sa
@@ -53,7 +53,7 @@ class Guard:
         return allowed
 
     def in_tenant(self, source: FromClause) -> Predicate:
-        return source.c.tenant_id == self.principal.tenant.id
+        return _of_tenant(source, self.principal.tenant.id)
 
     def within_reach(self, connection: sa.Connection, entity: str, source: FromClause) -> Predicate:
         row_filter = self.shape.grants[entity].row_filter
@@ -81,6 +81,11 @@ class Guard:
             self.in_tenant(alias), self._passes(connection, row_filter, steps[1:], step.target, alias)
         )
         return storage.cell(step.field, source).key.in_(passing)
+
+
+@lru_cache(maxsize=512)
+def _of_tenant(source: FromClause, tenant_id: int) -> Predicate:
+    return source.c.tenant_id == tenant_id
 
 
 @dataclass(frozen=True)

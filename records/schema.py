@@ -36,6 +36,7 @@ _MONEY = {
     "deposit",
     "premium",
 }
+_IS_CODE = re.compile(r"^(?!.*(?:zip|post|phone|country|currency|type|status))(?:.*_)?(?:no|number|ref|reference|code|sku)$")
 _UNTELLING = re.compile(r"username|(?:^|_)(?:status|state|stage)$")
 
 # Before "time", these make it a moment and not a length.
@@ -273,6 +274,9 @@ def _likely_title(entity: Entity) -> tuple[str, ...]:
         return tuple(field.name for field in best)
     strings = [field for name, field in own.items() if field.type == "string" and not _UNTELLING.search(name)]
     fallbacks = [
+        # A number plate says more than a row's number does.
+        *(field for field in own.values() if field.unique and field.is_text),
+        *(field for field in strings[:1] if _IS_CODE.search(snake_case(field.name))),
         *(field for field in own.values() if field.unique),
         *(field for field in strings if field.required),
         *(field for field in strings if field.name.endswith("name")),

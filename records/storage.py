@@ -173,7 +173,7 @@ def reader(field: Field, zone: tzinfo | None) -> Callable[[Any], Any] | None:
         return jsontext.loads
     if field.type == "decimal":
         return lambda units: Decimal(units).scaleb(-field.scale)
-    if field.type == "datetime":
+    if field.type == "datetime" and str(zone) != "UTC":
         return lambda value: local_time(value, zone)
     return None
 

@@ -13,7 +13,8 @@ from sqlalchemy.orm import Session
 from models.journal import JournalEntry, JournalRecord
 from records import indexing, journal
 from records.analysis.results import Compiled, Outline
-from records.analysis.statements import Row, Statement, scope_of, sketch
+from records.analysis.scope import Scope
+from records.analysis.statements import Row, Statement, dry_work, scope_of, sketch
 from records.commit import starting_values
 from records.dialects import is_sqlite, lock_tables, number_limits, time_limit
 from records.errors import InvalidError, LimitError, NotFoundError, quoted
@@ -106,6 +107,10 @@ class View:
     def sketch(self, query: Query) -> Compiled:
         """For `records/` to put into words. It cannot be run."""
         return sketch(self._guard, query)
+
+    def dry_scope(self, entity: str) -> Scope:
+        """Likewise, of an entity's own rows."""
+        return dry_work(self._guard).scope(entity)
 
     @contextmanager
     def everything(self, query: Query, most: int) -> Iterator[tuple[int, Iterator[list[Row]]]]:

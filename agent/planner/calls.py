@@ -66,7 +66,20 @@ def runnable(view: View, query: Query) -> Query:
     if own and own.values and own.is_text and query == Query(query.entity, select=query.select):
         # "What claim types are there" asks for each once.
         query = Query(query.entity, group_by=query.select)
-    return as_days(view, _without_blank_group(view, query))
+    return as_days(view, _without_blank_group(view, _with_referred_titles(view, query)))
+
+
+def _with_referred_titles(view: View, query: Query) -> Query:
+    """ "Which customer is it for" is not answered by the number 7."""
+    if query.is_summary or query.source:
+        return query
+    entity, paths = view.entity(query.entity), []
+    for path in query.select:
+        target = view.entity(reference.target) if (reference := entity.reference_in(path)) else None
+        if reference and target and "read" in target.operations:
+            paths += [f"{reference.name}.{name}" for name in target.title_fields if name != reference.to]
+        paths.append(path)
+    return replace(query, select=tuple(dict.fromkeys(paths)))
 
 
 def _choice(label: str, tool: str, arguments: Arguments) -> Choice:

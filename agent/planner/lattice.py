@@ -307,11 +307,15 @@ def _dates_of(scope: Scope, verb: str) -> list[Attribute]:
 
 
 def _commanded(scope: Scope, verb: str) -> list[Value]:
-    """The states that a verb brings about: "close" makes closed."""
-    for phrase in (*english().verbs.get(verb, ()), *participles(verb)):
+    """The states that a verb brings about: "close" makes closed. "Unpaid" and "inactive" only describe."""
+    is_adjective = verb.endswith(tuple(english().wordy.signs["noun_ending"])) or any(
+        map(english().is_participle, without_prefix(verb))
+    )
+    for phrase in (*english().verbs.get(verb, ()), *(() if is_adjective else participles(verb))):
         if states := [state for each in _own_senses(scope, phrase) if (state := state_of(*each))]:
             return states
-        if opposites := [span.value for span in opposite_spans(scope, 0, phrase)]:
+        opposites = [span.value for span in opposite_spans(scope, 0, phrase)]
+        if opposites and (verb.startswith(("un", "dis")) or verb in english().verbs):
             return opposites
     return _stored_states(scope, english().verbs.get(verb, ()))
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from agent.planner import subjects
+from agent.lexicon.english import english
 from agent.planner.chart import Chart, Edge, Features
 from agent.planner.figures import Presented
 from agent.planner.free_text import text_spans
@@ -22,7 +23,7 @@ from records.query import Query, conjuncts
 from records.schema import Entity
 
 # The ways in which `StoredValues` looks.
-Look = Literal["whole", "partial", "other", "near"]
+Look = Literal["whole", "partial", "other", "near", "sampled"]
 
 _LOOSE = frozenset({"unverified", "fit_part", "each_as_all", "bare_units", "field_for_noun"})
 
@@ -164,6 +165,10 @@ class Search:
 
     def _improve(self, attempts: Sequence[Attempt]) -> None:
         self.readings = self._ranked()
+        # "Unpaid" may be a status as well as a missing date, and "Tuesday" a value as well as a day.
+        names_day = any(token.key in english().weekdays for token in self.sentence.tokens)
+        if self.readings and (names_day or "event_happened" in self.readings[0].features):
+            self._learn(attempts, "sampled")
         if self.readings and self.readings[0].is_final:
             return
         self._learn(attempts, "whole")

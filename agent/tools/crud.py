@@ -12,7 +12,7 @@ from records.errors import InvalidError
 from records.policy import Shape
 from records.query import Condition, Filter, all_of, conditions_in
 from records.query_json import read_filter, read_query
-from records.readings import describe_filter, describe_query
+from records.readings import describe_filter, describe_search
 from records.schema import Entity
 from records.view import View
 from records.writer import Writer
@@ -47,7 +47,7 @@ def split_target(entity: Entity, arguments: Arguments) -> tuple[Arguments, Argum
 def _search(tool: ReadTool, view: View, arguments: Arguments) -> Result:
     query = read_query(tool.entity, arguments)
     page = view.run(query)
-    result = tool.succeeded(page.items, page.total) | {"reading": describe_query(view, query)}
+    result = tool.succeeded(page.items, page.total) | {"reading": describe_search(view, query)}
     return result | suggested(view, query, is_empty=not page.total)
 
 

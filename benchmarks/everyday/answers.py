@@ -65,7 +65,7 @@ def _tie_groups(connection: sqlite3.Connection, sql: str, width: int) -> list[in
     """Sizes of the runs of rows that the outermost ORDER BY leaves tied. Refuses a LIMIT that cuts one."""
     found = _ORDER.fullmatch(sql)
     if not found or found["query"].count("(") != found["query"].count(")"):
-        if re.search(r"\bLIMIT\b", sql, re.IGNORECASE):
+        if re.search(r"\bLIMIT \d", sql, re.IGNORECASE):
             raise RefusedError("a LIMIT must end the query, after an ORDER BY")
         return []
     query = found["query"]

@@ -36,7 +36,11 @@ def scope_of(guard: Guard, connection: sa.Connection, entity: str) -> Scope:
 
 def sketch(guard: Guard, query: Query) -> Compiled:
     """For the names, labels and types of an answer. It needs no database, and cannot be run."""
-    return _compiled(Work(guard, _NOWHERE, _operand, is_dry=True), query)
+    return _compiled(dry_work(guard), query)
+
+
+def dry_work(guard: Guard) -> Work:
+    return Work(guard, _NOWHERE, _operand, is_dry=True)
 
 
 class Statement:

@@ -208,7 +208,7 @@ def _noun_comes_to(leaves: Leaves, thing: Thing, function: str, test: Filter) ->
     return [Scored(found, features) for each, features in own if (found := _comes_to(leaves, each, function, test))]
 
 
-@rules.rule("THRESHOLD", "AMOUNT COLUMN in_total", "amount, column, in total")
+@rules.rule("THRESHOLD", "AMOUNT COLUMN verb? in_total", "amount, column, in total")
 def _in_total(leaves: Leaves, test: Filter, column: Column) -> Threshold | None:
     return _comes_to(leaves, column, "sum", test)
 

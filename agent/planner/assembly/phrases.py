@@ -121,7 +121,7 @@ def count_of(leaves: Leaves, thing: Thing) -> Figure:
 @rules.rule("COUNT", "distinct counting COLUMN", "count of different values")
 @rules.rule("COUNT", "counting COLUMN", "count of values")
 def _count_values(leaves: Leaves, column: Column) -> Scored | None:
-    if column.is_event:
+    if column.is_event or column.field.type == "boolean":
         return None
     return scored(Figure("count_distinct", column.entity, column), f"count of values of a {holding(column)}")
 
@@ -188,6 +188,13 @@ def _applied_to_noun(leaves: Leaves, functions: tuple[str, ...], thing: Thing) -
     """ "Total expenses"."""
     own = ((column, features) for column, features in on_scale(leaves, "amount") if column.entity is thing.entity)
     return [Scored(applied(leaves, functions, (column,)), features) for column, features in own]
+
+
+@rules.rule("FIGURES", "how_much link? we? THING", "how much, of a noun")
+@rules.rule("FIGURES", "worth THING", "how much, of a noun")
+def _how_much_of(leaves: Leaves, thing: Thing) -> list[Scored]:
+    """ "How much have we billed", "the amount invoiced"."""
+    return _applied_to_noun(leaves, ("sum",), thing)
 
 
 @rules.rule("FIGURES", "COLUMNS FUNCTIONS", "column, function")

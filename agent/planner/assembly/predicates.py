@@ -5,6 +5,8 @@ from decimal import Decimal
 from typing import Any, cast
 
 from agent.lexicon import roles
+from agent.lexicon.english import english
+from agent.lexicon.tokens import name_words
 from agent.planner.assembly.phrases import holding
 from agent.planner.assembly.pieces import Column, Test, Thing
 from agent.planner.assembly.scales import AGE, on_scale
@@ -205,6 +207,17 @@ def _after_number(leaves: Leaves, column: Column, meaning: str, number: Number) 
 @rules.rule("PIECE", "VALUE", "value alone")
 def _value(leaves: Leaves, value: Test) -> Test:
     return value
+
+
+@rules.rule("PIECE", "leaving VALUE", "value with its way")
+def _from_place(leaves: Leaves, value: Test, way: str = "from") -> Test | None:
+    words = {word for each in conditions_in(value.filter) for word in name_words(each.path)}
+    return None if words.isdisjoint(english().wordy.signs[way]) else value
+
+
+@rules.rule("PIECE", "reaching VALUE", "value with its way")
+def _to_place(leaves: Leaves, value: Test) -> Test | None:
+    return _from_place(leaves, value, "to")
 
 
 @rules.rule("PIECE", "negation link? VALUE", "not yet in a state")

@@ -221,7 +221,7 @@ def _drops_verb(state: _State, kind: str, entity: Entity | None) -> bool:
         return not (verb == "idle_verb" or is_denied or is_stranded or (has_subject and not is_passive))
     if kind == "thing" and not after and entity is state.entity:
         return verb == "verb" or state.kind == "extreme"
-    is_own = entity is state.entity and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
+    is_own = entity is state.entity and not (not before and _is_said_of(state)) and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
     return verb == "verb" and (kind == "period" or (kind == "test" and is_own))
 
 

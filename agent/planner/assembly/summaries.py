@@ -177,7 +177,7 @@ def of_groups(parts: Parts, tree: Tree) -> Iterator[Built]:
 def _takes_none(threshold: Threshold, *, of_records: bool) -> bool:
     """Whether a record with no rows would pass, though it would make no group; or all that is asked is to have rows."""
     tests = conditions_in(threshold.test) if threshold.figure.function.startswith("count") else ()
-    if of_records and any(each.op == "gte" and each.value.value == 1 for each in tests):
+    if any(each.op == "gte" and each.value.value == 1 for each in tests):
         return True
     return any(
         each.op in ("lt", "lte") if of_records and each.op != "eq" else each.op == "eq" and not each.value.value
