@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agent.lexicon import sales
 from agent.lexicon.english import english
 from agent.lexicon.names import entities_named
 from agent.planner.at_hand import AtHand, described, matching
 from agent.planner.chart import Edge
 from agent.planner.earlier import NO_RESULT, Earlier, is_change, latest
+from agent.planner.filters import one_of
 from agent.planner.meanings import Pointer, Those
 from agent.planner.planning import MOST_TOKENS
 from agent.planner.pointing import referents
+from agent.planner.revisions import tested_paths
 from agent.planner.sentence import Sentence
 from records.errors import InvalidError, RefusedError
 from records.query import Query
+
+_PERSONAL = ("he", "she", "him", "his", "her")
 
 
 def with_pointers(sentence: Sentence, hand: AtHand) -> Sentence:
@@ -174,6 +179,20 @@ def _has_own_noun(sentence: Sentence, pronoun: Edge, those: Those) -> bool:
     return those.entity in before or bool(before and pronoun.value.startswith("owner"))
 
 
+def _person(hand: AtHand) -> Those | None:
+    """The one person whose records were last asked for."""
+    if isinstance(earlier := latest(hand.view, hand.messages), str):
+        return None
+    references = hand.view.entity(earlier.query.entity).references.values()
+    tested = {path.partition(".")[0] for path in tested_paths(earlier.query)}
+    names = {each.target for each in references if tested & {each.name, each.field}}
+    found = [(name, hand.spoken_of(name)) for name in names if sales.is_a(hand.view.entity(name), "person")]
+    people = [
+        Those(name, one_of("uuid", uuids), total=1, is_one=True) for name, uuids in found if uuids and not uuids[1:]
+    ]
+    return people[0] if len(people) == 1 else None
+
+
 def with_pronoun(sentence: Sentence, hand: AtHand, *, has_rival: bool) -> Sentence | None:
     """With its first pronoun standing for the record that was last shown alone, or else for those in focus.
 
@@ -188,6 +207,8 @@ def with_pronoun(sentence: Sentence, hand: AtHand, *, has_rival: bool) -> Senten
         those = next(referents(hand.view, hand.messages), None)
     except RefusedError:
         return None
+    if not (those and (those.is_one or those.total == 1)) and sentence.tokens[word.start].word in _PERSONAL:
+        those = _person(hand) or those
     if not (those and (those.is_one or those.total == 1)):
         is_after_answer = latest(hand.view, hand.messages) != NO_RESULT
         if is_after_answer and (kind == "bare" or (has_rival and number != "one")):

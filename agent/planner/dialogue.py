@@ -15,13 +15,14 @@ from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, tool_of, write_tool
 from agent.planner.demonstratives import things_to_change, with_list, with_place, with_pointers, with_pronoun
 from agent.planner.diagnosis import abilities
-from agent.planner.earlier import NO_RESULT, Earlier, is_change, latest
+from agent.planner.earlier import NO_RESULT, Earlier, is_change, is_continuation, latest
 from agent.planner.examples import example_questions
 from agent.planner.filling import answered
 from agent.planner.planning import MOST_TOKENS, TOO_INVOLVED, plan, read
 from agent.planner.pointing import finished_calls, last_step, referents
 from agent.planner.refusals import after_refusal
 from agent.planner.replies import Outcome, Reply, Unfinished, prefaced, remembered
+from agent.planner.scoring import MOST_CHOICES
 from agent.planner.sentence import Sentence
 from agent.planner.slips import corrected, without_preamble
 from agent.planner.undoing import Reversal, means_card, reversal, reverse
@@ -43,11 +44,28 @@ def respond(view: View, text: str, messages: Sequence[Message], focus: Focus | N
         sentence = with_pointers(read(view, text), hand)
         if isinstance(previous, AssistantMessage) and (outcome := _after_question(sentence, previous, hand)):
             return outcome
-        return _over_card(sentence, messages) or _afresh(sentence, hand)
+        return _over_card(sentence, messages) or _past_choices(sentence, previous, _afresh(sentence, hand))
     except TooInvolvedError:
         return Reply(TOO_INVOLVED)
     except RefusedError as error:
         return Reply(str(error))
+
+
+def _past_choices(sentence: Sentence, previous: Message | None, outcome: Outcome) -> Outcome:
+    """A follow-up to a question that was only offered would be answered without that question's conditions."""
+    choices = previous.choices if isinstance(previous, AssistantMessage) else ()
+    if not (choices and isinstance(outcome, ToolCall)) or sentence.nouns:
+        return outcome
+    calls = (outcome, *(each.call for each in choices))
+    if any(call.name == UNDO or write_tool(sentence.view, call) for call in calls):
+        return outcome
+    is_regrouping = sentence.opens_with("tally") and sentence.has("by", "per")
+    if not (is_continuation(sentence) or is_regrouping):
+        return outcome
+    return Reply(
+        "Your last question is not answered yet. Pick what you meant and then ask again, or pick the last to skip it.",
+        (*choices[: MOST_CHOICES - 1], Choice(sentence.text, outcome)),
+    )
 
 
 def _is_gated(view: View, call: ToolCall) -> bool:
@@ -156,7 +174,7 @@ def _afresh(sentence: Sentence, hand: AtHand) -> Outcome:
         return Reply("Ask whenever you need something else.")
     if sentence.is_only("assent") or sentence.is_only("refusal"):
         return _with_nothing_waiting(sentence, messages)
-    if _forbids(sentence):
+    if _forbids(sentence) and not sentence.opens_with("discard"):
         return Reply(f"Nothing was changed.{_how_to_undo(messages)}")
     # After a sorted list, "reverse that" is about its order.
     earlier = latest(view, messages) if sentence.is_only("turned") else None

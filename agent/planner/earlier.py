@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from agent.conversations import WITHHELD
 from agent.lexicon.english import english
 from agent.messages import Arguments, AssistantMessage, Message, ToolCall, ToolMessage
+from agent.planner.chart import Edge
 from agent.planner.sentence import Sentence
 from agent.planner.written_dates import as_fields
 from agent.tools.shared import query_of
@@ -115,11 +116,43 @@ def has_pronoun(sentence: Sentence) -> bool:
     joined = {span.end for span in sentence.general if span.category == "COMPARISON"}
     # Nor is the "that" of "the cities that have".
     joined |= {at for at, token in enumerate(sentence.tokens) if token.word == "that" and _is_relative(sentence, at)}
-    return any(
+    return is_adrift(sentence) or any(
         span.category in _POINTING and (span.start < first_noun or span.category == "instead")
         for span in sentence.general
         if span.end not in dated and span.start not in joined
     )
+
+
+def loose_end(sentence: Sentence) -> Edge | None:
+    """Words after the first noun that cannot stand for it: "what orders do they have", "which staff work there"."""
+    if not sentence.nouns or sentence.pointers:
+        return None
+    words, tokens, last = english(), sentence.tokens, min(sentence.endings)
+    # "Each author and the books they wrote" has said who they are.
+    joints = (each for each in sentence.general if each.category in ("and", "with", "comma", "per"))
+    if any(max(sentence.beginnings) < each.start < min(sentence.nouns) for each in joints):
+        return None
+    after = next(at for at in range(min(sentence.nouns), len(tokens) + 1) if at not in sentence.nouns)
+    ends = [s for s in sentence.conversational if s.category == "THEIRS" and s.start == after]
+    # "The orders that..." and "for those with..." go on to say which.
+    pronouns = {each.start for each in sentence.general if each.category == "those"}
+    found = [each for each in ends if each.end in sentence.endings and pronouns & set(range(each.start, each.end))]
+    found += [
+        each
+        for each in sentence.conversational
+        if each.category == "THEY" and tokens[each.start].word in ("they", "he", "she")
+        if each.start == after or (each.start == after + 1 and words.is_a(tokens[after].word, "is", "has", "do"))
+    ]
+    if after < last <= after + 3 and tokens[last - 1].word == "there":
+        is_existence = words.is_a(tokens[last - 2].word, "is", "be", "not", "at") or tokens[last - 2].word == "out"
+        found += [] if is_existence or max(sentence.nouns) > after else [Edge(last - 1, last, "THEIRS", "any")]
+    return max(found, key=lambda each: each.end - each.start) if found and not is_change(sentence) else None
+
+
+def is_adrift(sentence: Sentence) -> bool:
+    """Whether it means nothing without an earlier answer. What is "sitting there" may be anywhere."""
+    word = loose_end(sentence)
+    return word is not None and sentence.tokens[word.start].word != "there"
 
 
 def _is_relative(sentence: Sentence, at: int) -> bool:

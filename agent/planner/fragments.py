@@ -7,6 +7,7 @@ from agent.lexicon.tokens import name_words, stem
 from agent.planner.carrying import carried
 from agent.planner.deciding import Verdict, going_on, meant, titled
 from agent.planner.earlier import Earlier, has_pronoun
+from agent.planner.figures import COUNT
 from agent.planner.readings import Search
 from agent.planner.resuming import can_answer, is_plain
 from agent.planner.revisions import core, linked, narrowed, rows_of, tested_paths
@@ -57,6 +58,18 @@ def of_those(alone: Search, earlier: Earlier) -> Verdict | None:
     if is_whole or (sentence.opens_with("show") and not sentence.opens_with("which")):
         return Verdict((*queries[:2], asked[0]), is_sure=False)
     return Verdict(queries, is_sure) if queries else None
+
+
+def figure_or_condition(step: Search, earlier: Earlier) -> Verdict | None:
+    """ "And approved?", after the amount claimed, is the amount approved or that of approved records."""
+    before, best = earlier.query, step.readings[0].meaning
+    if not (isinstance(best, Query) and before.metrics and step.sentence.opens_with("what_about")):
+        return None
+    if best.metrics != before.metrics or tested_paths(best) <= tested_paths(before) or before.metrics == (COUNT,):
+        return None
+    sure = (each.meaning for each in step.readings if each.is_sure and isinstance(each.meaning, Query))
+    other = next((each for each in sure if each.filter == before.filter and each.metrics != before.metrics), None)
+    return Verdict((other, best), is_sure=False) if other else None
 
 
 def _is_bare(query: Query) -> bool:

@@ -11,14 +11,24 @@ from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, begun
 from agent.planner.deciding import Verdict, by_ranker, outcome_of
 from agent.planner.doubts import doubt_of, namesake
-from agent.planner.earlier import NO_RESULT, Earlier, has_pronoun, is_change, is_continuation, points_back
-from agent.planner.fragments import of_those, unsaid
+from agent.planner.earlier import (
+    NO_RESULT,
+    Earlier,
+    has_pronoun,
+    is_adrift,
+    is_change,
+    is_continuation,
+    loose_end,
+    points_back,
+)
+from agent.planner.fragments import figure_or_condition, of_those, unsaid
 from agent.planner.meanings import Edit, EitherDay, Pointer, Those
 from agent.planner.proposals import check_allowed, proposals, with_likely_days
 from agent.planner.readings import Attempt, Reading, Search, ranked
 from agent.planner.replies import Outcome, Reply, Unfinished
 from agent.planner.restating import others
 from agent.planner.resuming import is_fitting, is_resumable, resumed
+from agent.planner.retracting import retracted
 from agent.planner.revisions import on_lines
 from agent.planner.scoring import MOST_CHOICES
 from agent.planner.sentence import Sentence
@@ -51,7 +61,10 @@ def plan(sentence: Sentence, earlier: Earlier | str = NO_RESULT, referents: Iter
         if unknown := next((each for each in sentence.pointers if each.filter is None), None):
             return _without_record(sentence, unknown)
         if isinstance(earlier, Earlier):
-            return _in_conversation(sentence, earlier)
+            corrected = outcome_of(sentence.view, retracted(sentence, earlier.query))
+            return corrected or _in_conversation(_without_aside(sentence), earlier)
+        if is_adrift(sentence):
+            return Reply(earlier)
         search = Search(sentence)
         if not search.readings and points_back(sentence):
             return (by_ranker(search) if sentence.mentions else None) or Reply(earlier)
@@ -108,17 +121,30 @@ def _without_record(sentence: Sentence, pointer: Pointer) -> Outcome:
     return Reply(f"Which {noun} do you mean by {quoted(sentence.words(pointer.start, pointer.end))}? Ask again {how}.")
 
 
+def _without_aside(sentence: Sentence) -> Sentence:
+    """Only a comparison comes before the "this time" that is a date."""
+    timed = {each.end for each in sentence.general if each.category in ("at", "SEQUENCE", "COMPARISON")}
+    for span in sentence.conversational:
+        if span.category == "aside" and span.end in sentence.endings and span.start not in {0, *timed}:
+            return replace(sentence, text=sentence.words(0, span.start))
+    return sentence
+
+
 def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
     """A message that stands by itself is read by itself, unless a word in it points back or its subject is left out."""
     view, is_cued = sentence.view, is_continuation(sentence) or is_resumable(sentence, earlier)
     # "All customers", after the orders of one.
     is_lifting = any(s.category == "whichever" and s.end in sentence.nouns for s in sentence.conversational)
     is_lifting &= sentence.opens_with("whichever", "at")
+    # "Open orders only".
+    is_cued |= any(s.category == "only" and s.end in sentence.endings for s in sentence.general) and not others(
+        sentence, view.entity(earlier.query.entity)
+    )
     if sentence.nouns and not (is_cued or is_lifting or sentence.has("tally", "restriction")):
         return _alone(sentence, Search(sentence))
     attempt = Attempt(sentence, view.entity(earlier.query.entity), earlier.query)
     # Some words have no other use ("by month", "as a pie chart"), which is known without looking anything up.
-    best = next(iter(ranked([attempt], "STEP")), None)
+    best = next(iter(ranked([attempt], "SEQUEL")), None)
     is_plain = best and best.is_final and not ("uncued" in best.features and sentence.mentions)
     alone = None if is_cued or (is_plain and not is_lifting) else Search(sentence)
     if not (alone and alone.is_sure):
@@ -130,9 +156,9 @@ def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
 
 def _step(attempt: Attempt, earlier: Earlier) -> Search:
     sentence, view = attempt.sentence, attempt.sentence.view
-    step = Search(sentence, "STEP", [attempt])
+    step = Search(sentence, "SEQUEL", [attempt])
     lines = [] if step.is_sure else on_lines(view, earlier.query)
-    again = lines and Search(sentence, "STEP", [Attempt(sentence, view.entity(each.entity), each) for each in lines])
+    again = lines and Search(sentence, "SEQUEL", [Attempt(sentence, view.entity(each.entity), each) for each in lines])
     return again if again and again.is_sure else step
 
 
@@ -140,6 +166,8 @@ def _as_follow_up(step: Search, earlier: Earlier, alone: Search | None, *, is_cu
     """By the grammar of follow-ups; else as the whole question that it stands for; else by itself after all."""
     sentence, view = step.sentence, step.sentence.view
     is_firm = step.is_sure and is_fitting(sentence, step.readings[0], earlier)
+    if is_firm and (either := figure_or_condition(step, earlier)) and (outcome := outcome_of(view, either)):
+        return outcome
     verdict = None if is_firm and len(step.contenders) == 1 else resumed(sentence, earlier)
     if verdict and verdict.is_sure and (outcome := outcome_of(view, verdict)):
         return outcome
@@ -158,8 +186,9 @@ def _as_follow_up(step: Search, earlier: Earlier, alone: Search | None, *, is_cu
         is_fresh = step.is_sure and sentence.has("overall") and sentence.nouns
         return (by_ranker(alone) if is_fresh else None) or _offered(view, step, earlier)
     is_narrowing = sentence.opens_with("only", "except", "discard")
-    if alone.is_sure and is_narrowing and others(sentence, view.entity(earlier.query.entity)):
-        # Read by itself, it would drop the result that it asks to narrow.
+    is_narrowing_others = is_narrowing and others(sentence, view.entity(earlier.query.entity))
+    if (alone.is_sure and is_narrowing_others) or (alone.readings and loose_end(sentence)):
+        # Read by itself, it would drop the result that it goes on from.
         return _offered(view, alone, None)
     is_whole = sentence.nouns and not (is_narrowing or has_pronoun(sentence) or is_resumable(sentence, earlier))
     is_whole = is_whole and (sentence.has("count") or not sentence.opens_with("what_about", "also", "including"))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from agent.lexicon import sales
 from agent.lexicon.english import english
 from agent.planner.chart import Edge
+from agent.planner.earlier import loose_end
 from agent.planner.sentence import Sentence
 from records.schema import Entity
 
@@ -107,10 +108,10 @@ def questions(sentence: Sentence, entity: Entity, *, is_one: bool) -> Iterator[Q
     elif (word := first("THEY")) and any(each.start == word.end for each in related):
         # "Those customers", after their invoices.
         yield Question(put(word, "the"))
-    elif word := first("THEY", "THEIRS"):
+    elif word := first("THEY", "THEIRS") or (_place(sentence) if related else None):
         if any(each.category in ("not", "without", "blank") and each.start < word.start for each in sentence.general):
             return
-        link = first("THEIRS")
+        link = first("THEIRS") or (word if word.category == "THEIRS" else None)
         if related and link and not sentence.has("MOST"):
             yield Question(put(link, ""))
         if pronoun := first("THEY"):
@@ -120,8 +121,17 @@ def questions(sentence: Sentence, entity: Entity, *, is_one: bool) -> Iterator[Q
         head = "how many" if word.category == "count" else "which"
         text = _joined(head, one if is_singular else many, _words(sentence, word.end, last))
         yield Question(text, picks=True, is_open=sentence.who is not None)
+    elif related and sentence.has("distinct") and sentence.has("count") and not sentence.has("overall"):
+        # "How many different customers", after some orders.
+        yield Question(_words(sentence, start, last), is_open=True)
     elif noun := asked_after(sentence, entity):
         yield Question(sentence.words(noun.start, noun.end))
+
+
+def _place(sentence: Sentence) -> Edge | None:
+    """The "there" of "which staff work there"."""
+    word = loose_end(sentence)
+    return word if word and sentence.tokens[word.start].word == "there" else None
 
 
 def asked_after(sentence: Sentence, entity: Entity) -> Edge | None:
@@ -129,7 +139,9 @@ def asked_after(sentence: Sentence, entity: Entity) -> Edge | None:
     joined = {each.end for each in sentence.general if each.category == "and" and each.start in sentence.beginnings}
     words = (each for each in sentence.conversational if each.category == "asking_after")
     ends = {each.end for each in words if each.start in sentence.beginnings | joined}
-    return next((e for e in others(sentence, entity) if e.start in ends and e.end in sentence.endings), None)
+    # "What customers are there" asks for them all.
+    stops = sentence.endings - {each.start for each in sentence.conversational if each.category == "overall"}
+    return next((e for e in others(sentence, entity) if e.start in ends and e.end in stops), None)
 
 
 def _unsaid(sentence: Sentence, start: int, entity: Entity) -> Edge | None:

@@ -7,14 +7,15 @@ from agent.lexicon import sales
 from agent.planner.carrying import carried
 from agent.planner.deciding import Verdict, meant
 from agent.planner.earlier import Earlier, has_pronoun, is_change
-from agent.planner.figures import COUNT
+from agent.planner.figures import COUNT, topped
 from agent.planner.filters import negated
 from agent.planner.readings import Reading, Search
 from agent.planner.restating import How, Question, asked_after, narrowings, others, questions, regrouping
 from agent.planner.revisions import core, linked, narrowed, rows_of, tested_paths, united
 from agent.planner.scope import Scope
 from agent.planner.sentence import Sentence
-from records.query import Condition, Group, Query, conditions_in
+from records.query import Condition, Group, Query, Sort, conditions_in
+from records.view import View
 
 
 def resumed(sentence: Sentence, earlier: Earlier) -> Verdict | None:
@@ -116,6 +117,8 @@ def _asked(sentence: Sentence, earlier: Earlier) -> Verdict | None:
                 # The names that other records hold of them stand for the records themselves.
                 named = carried(view, Query(rows.entity), Query(query.entity, query.filter, links=query.links))
                 query = named[0] if len(named) == 1 and not (query.top or query.having or query.source) else query
+            if question.picks and sentence.tokens[max(sentence.beginnings)].word in ("which", "who"):
+                query = _holder(view, query)
             is_own = query.entity == rows.entity
             is_picked = is_own or core(query).group_by
             if (question.picks and not is_picked) or query == Query(rows.entity):
@@ -130,6 +133,14 @@ def _asked(sentence: Sentence, earlier: Earlier) -> Verdict | None:
 
     asked = questions(sentence, view.entity(rows.entity), is_one=earlier.is_one)
     return _first(sentence, ((each.text, keeping(each)) for each in asked))
+
+
+def _holder(view: View, query: Query) -> Query:
+    """The record that has the highest or lowest value, where the query is of that value."""
+    function, _, inner = str(query.metrics[0].expression if len(query.metrics) == 1 else "").partition("(")
+    if function not in ("min", "max") or query.group_by or inner[:-1] not in view.entity(query.entity).fields:
+        return query
+    return topped(replace(query, metrics=(), sort=(Sort(inner[:-1], function == "max"),)), 1)
 
 
 def _first(sentence: Sentence, wordings: Iterable[tuple[str, Callable[[Query], list[Query]]]]) -> Verdict | None:

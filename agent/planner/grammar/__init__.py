@@ -6,7 +6,7 @@ SET        records as far as they are described; RECORDS once their order is set
 QUANTITY   a number of each record; MEASURES are functions of some, and FIGURES have their records and KEYS too
 GROUPS     a KEY as the subject: "customers in Germany"; RANKED or KEPT once a figure orders or tests them
 REQUEST    a `Query`, a `Presented` one or an `Edit`; a NARROWING is a filter for a change already proposed
-STEP       a request that goes on from the latest result
+STEP       a request that goes on from the latest result; a SEQUEL is one, or words that no further step may follow
 CHANGE     an `Edit` of records that are pointed at; an AMENDMENT is one in place of a change that was proposed
 POINTED    a referred record that is at hand: "this customer". OWNED is the subject itself, said as "its"
 ANSWER     a value that was asked for; WHICH is a record that was, and DETAILS are fields with their values

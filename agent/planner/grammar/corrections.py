@@ -7,8 +7,9 @@ from dateutil.relativedelta import relativedelta
 
 from agent.planner import revisions
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.figures import COUNT, topped
-from agent.planner.filters import negated
+from agent.planner.figures import COUNT, Quantity, Summary, topped
+from agent.planner.filters import members, negated
+from agent.planner.grammar.measures import usual_measures
 from agent.planner.grammar.sets import Attributes
 from agent.planner.meanings import Attribute, Number, Value
 from agent.planner.scope import Scope
@@ -86,6 +87,91 @@ def _was_asked(scope: Scope, filter_: Filter) -> bool:
 def _discarded(scope: Scope, filter_: Filter) -> list[Query]:
     """ "Drop the denied ones" leaves them out of the answer, and deletes nothing."""
     return revisions.narrowed(scope, scope.earlier, negated(filter_), "only") if scope.earlier else []
+
+
+@rules.rule("STEP", "count only CONDITIONS", "moved", "spelled_out")
+@rules.rule("STEP", "only count CONDITIONS", "moved", "spelled_out")
+def _only_counted(scope: Scope, filter_: Filter) -> list[Query]:
+    """Of figures, it says which records go into them."""
+    is_meant = scope.earlier and scope.earlier.is_summary
+    return revisions.narrowed(scope, scope.earlier, filter_, "only") if scope.earlier and is_meant else []
+
+
+@rules.rule("SEQUEL", "what_about|anew? show? for|at? contrary possessive?", "moved", "spelled_out")
+def _contrary(scope: Scope) -> list[Query]:
+    """With several conditions, any one may be the one that is turned round."""
+    return [query for test in _tests(scope) for query in _with_opposite(scope, test)]
+
+
+@rules.rule("SEQUEL", "what_about|anew? show? ones relative|who? is|do? not", "moved", "spelled_out")
+@rules.rule("SEQUEL", "what_about|anew? which|who is|do? not", "moved", "spelled_out")
+def _those_not(scope: Scope) -> list[Query]:
+    return [each for query in _denied(scope) for each in revisions.listed(scope, query)]
+
+
+@rules.rule("SEQUEL", "what_about|anew? count is|do? not", "moved", "spelled_out")
+def _how_many_not(scope: Scope) -> list[Query]:
+    return [each for query in _denied(scope) if not query.group_by for each in revisions.counted(scope, query)]
+
+
+def _denied(scope: Scope) -> list[Query]:
+    """What records "aren't" is in a state, sooner than of a period or a name."""
+    fields = scope.entity.fields
+    own = [each for each in _tests(scope) if isinstance(each, Condition) and each.path in fields]
+    states = [each for each in own if fields[each.path].values or fields[each.path].type == "boolean"]
+    return [query for test in states or _tests(scope) for query in _with_opposite(scope, test)]
+
+
+@rules.rule("SEQUEL", "what_about|anew? for|at? another FIELD but_that?", "moved", "spelled_out")
+@rules.rule("SEQUEL", "what_about|anew? for|at? whichever|all FIELD but_that", "moved", "spelled_out")
+def _another_value(scope: Scope, attribute: Attribute) -> list[Query]:
+    """ "For any other reason" is for some reason."""
+    tests = [each for each in _tests(scope) if isinstance(each, Condition) and each.path == attribute.path]
+    some = [] if attribute.field.required else [Condition(attribute.path, "exists", True)]
+    return [query for test in tests if members(test) for query in _with_opposite(scope, test, *some)]
+
+
+def _tests(scope: Scope) -> list[Filter]:
+    """None of a top list, whose others are those further down."""
+    before = scope.earlier
+    return list(conjuncts(before.filter)) if before and not (before.top or before.source or before.having) else []
+
+
+def _with_opposite(scope: Scope, test: Filter, *more: Filter) -> list[Query]:
+    tests = (negated(each) if each == test else each for each in _tests(scope))
+    return [replace(scope.earlier.whole(), filter=all_of(*tests, *more))] if scope.earlier else []
+
+
+@rules.rule("STEP", "what_about|anew? FIGURES comma? in_place_of counts", "moved", "spelled_out")
+@rules.rule("STEP", "in_place_of counts comma FIGURES", "moved", "spelled_out")
+def _not_counts(scope: Scope, summary: Summary) -> list[Query]:
+    """ "Hours rather than count"."""
+    before = scope.earlier
+    is_count = before and revisions.core(before).metrics == (COUNT,)
+    return revisions.remeasured(scope, before, summary, "instead") if before and is_count else []
+
+
+@rules.rule("STEP", "what_about|anew? by QUANTITY instead", "moved", "spelled_out")
+def _by_sum(scope: Scope, quantity: Quantity) -> list[Query]:
+    """ "By amount instead" weighs the same groups, and makes no group of each amount."""
+    is_meant = quantity.adds_up and not quantity.is_time and scope.earlier and scope.earlier.group_by
+    return _not_counts(scope, Summary((quantity.metric("sum"),))) if is_meant else []
+
+
+@rules.rule("STEP", "what_about|anew|asking? is? those? in currency instead?", "moved", "spelled_out")
+@rules.rule("STEP", "what_about? totalling how_much", "moved", "spelled_out")
+@rules.rule("STEP", "what_about? how_much is those totalling", "moved")
+def _in_money(scope: Scope) -> list[Scored]:
+    """What the records that were counted are worth."""
+    before = scope.earlier
+    if not before or revisions.core(before).metrics != (COUNT,):
+        return []
+    return [
+        Scored(each, features)
+        for summary, features in usual_measures(scope, ("sum",))
+        if isinstance(summary, Summary)
+        for each in revisions.remeasured(scope, before, summary, "their")
+    ]
 
 
 @rules.rule("STEP", "what_about? show? at? whichever FIELD instead?", "moved", "spelled_out")

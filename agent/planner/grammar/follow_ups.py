@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from agent.lexicon import roles
 from agent.planner import revisions
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.columns import column_at
+from agent.planner.columns import column_at, on_keys
 from agent.planner.figures import COUNT, Key, Quantity, Summary, dated, topped
 from agent.planner.filters import members, one_of
 from agent.planner.grammar.groups import Keys
@@ -50,6 +50,11 @@ def _then(scope: Scope, query: object, move: Move) -> list[Query | Scored]:
     is_field = move.revise is _folded and query is not scope.earlier and "total" in scope.entity.fields
     found = [] if is_refolded else list(move.revise(scope, query, *move.arguments))
     return [Scored(e.value, (*e.features, "generic_noun")) if is_field and isinstance(e, Scored) else e for e in found]
+
+
+@rules.rule("SEQUEL", "STEP")
+def _sequel(scope: Scope, step: object) -> object:
+    return step
 
 
 @rules.rule("STEP", "all? those ENTITY?", "moved")
@@ -151,6 +156,10 @@ def _further_condition(scope: Scope, query: object, predicate: Predicate) -> lis
     filter_ = _condition(scope, predicate)
     if not (filter_ and isinstance(query, Query)):
         return []
+    groups = query.source if query.metrics == (COUNT,) and not query.group_by else None
+    if groups and groups.group_by and on_keys(scope, groups, filter_) is None:
+        # What is said of records is no reason to count their groups.
+        return []
     is_period = all(scope.date_at(each.path) for each in conditions_in(filter_))
     return revisions.narrowed(scope, query, filter_, "only" if is_period else "among")
 
@@ -222,6 +231,7 @@ def _function_instead(scope: Scope, functions: Functions) -> list[Query]:
 
 
 @rules.rule("MOVE", "count|how_much QUANTITY is those inside?", "field_named")
+@rules.rule("MOVE", "count|how_much QUANTITY between|among those", "field_named")
 def _how_much_of(scope: Scope, quantity: Quantity) -> Scored | None:
     """ "How many hours is that"."""
     return _their_figures(scope, ("sum",), (quantity,)) if quantity.adds_up else None
@@ -333,6 +343,19 @@ def _direction(scope: Scope, word: str) -> Move:
 @rules.rule("MOVE", "which of? those|one? is RANK")
 def _which_most(scope: Scope, rank: Rank) -> Move | None:
     return _move(scope, _ordered, rank, 1, True)
+
+
+@rules.rule("SEQUEL", "only show? RANK one?", "moved", "field_named")
+def _only_the_most(scope: Scope, rank: Rank) -> list[Query | Scored]:
+    """ "Just the latest" is a record of the list, and no figure."""
+    before = scope.earlier
+    return _ordered(scope, before, rank, 1, True) if before and (before.group_by or not before.is_summary) else []
+
+
+@rules.rule("SEQUEL", "show? RANK only?", "moved")
+def _the_most(scope: Scope, rank: Rank) -> list[Query | Scored]:
+    """After a top list, it may as well ask for the other end of all records."""
+    return [] if scope.earlier and revisions.core(scope.earlier).top else _only_the_most(scope, rank)
 
 
 @rules.rule("STEP", "what_about|anew RANK one|ones? instead?", "moved")

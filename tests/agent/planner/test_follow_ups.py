@@ -25,6 +25,8 @@ SCHEMAS = [
             status=["approved", "denied"],
             total="decimal",
             repair_date="date",
+            due_date="date",
+            hours="integer",
             export_format=["long", "short"],
         ),
     },
@@ -64,11 +66,11 @@ def admin(world):
     )
     made(
         "repair",
-        "title boat_name status total repair_date",
-        ("Mast", "Petrel", "approved", 10, "2026-06-03"),
-        ("Keel", "Petrel", "denied", 20, "2026-05-09"),
-        ("Rudder", "Tern", "approved", 30, "2026-06-20"),
-        ("Winch", "Skua", "approved", 40, "2025-06-11"),
+        "title boat_name status total repair_date due_date hours",
+        ("Mast", "Petrel", "approved", 10, "2026-06-03", "2026-07-01", 30),
+        ("Keel", "Petrel", "denied", 20, "2026-05-09", "2026-06-09", 5),
+        ("Rudder", "Tern", "approved", 30, "2026-06-20", "2026-06-25", 2),
+        ("Winch", "Skua", "approved", 40, "2025-06-11", "2025-07-11", 1),
     )
     return person
 
@@ -124,6 +126,28 @@ def answer(reply):
         ("wood boats | what do their prices come to", [700]),
         ("wood boats | total price?", [700]),
         ("wood boats | which insurers", ["Hanse", "Lloyd"]),
+        ("repairs due in June 2026 | go by repair date instead", ["Mast", "Rudder"]),
+        ("repairs with a repair date in June 2026 | sorry, due in June 2026", ["Keel", "Rudder"]),
+        ("repairs with a repair date in June 2026 | I meant due", ["Keel", "Rudder"]),
+        ("repairs with total over 25 | oops, hours", ["Mast"]),
+        ("repairs with total over 25 | I meant hours, not total", ["Mast"]),
+        ("repairs with hours over 3 | sorry, at least 2", ["Keel", "Mast", "Rudder"]),
+        ("average total of denied repairs | I meant hours", [5]),
+        ("wood boats | I meant insurer Lloyd, not wood", ["Petrel", "Tern"]),
+        ("south marinas | any boats there?", ["Skua"]),
+        ("denied repairs | how many boats does that make", [1]),
+        ("wood boats | just the cheapest", ["Petrel"]),
+        ("repairs with total over 15 | just the latest", ["Rudder"]),
+        ("approved repairs | which one is due earliest", ["Winch"]),
+        ("boats by insurer | don't count steel", [1, 2]),
+        ("boats by insurer | count only those not wood", [1]),
+        ("number of repairs by status | hours rather than count", [5, 33]),
+        ("how many repairs were denied | and in dollars?", [20]),
+        ("wood boats with price over 250 | now the ones that aren't", ["Tern"]),
+        ("how many repairs were denied | how many were not?", [3]),
+        ("wood boats | any other hull", ["Tern"]),
+        ("wood boats | and the others?", ["Tern"]),
+        ("average price of boats by hull | steel boats only this time", [300]),
     ],
 )
 def test_a_follow_up_keeps_what_it_does_not_take_back(admin, messages, expected):
@@ -148,7 +172,16 @@ def test_one_record_of_a_list_is_exported_alone(admin):
 
 @pytest.mark.parametrize(
     "messages",
-    ["approved repairs | what about wood boats", "approved repairs | only flags", "wood boats | their flags"],
+    [
+        "approved repairs | what about wood boats",
+        "approved repairs | only flags",
+        "wood boats | their flags",
+        "wood boats | what flags do they have",
+        "wood boats | how many repairs does he have",
+        "what repairs do they have",
+        "approved repairs | I meant due in June 2026 | total those",
+        "approved repairs | I meant due in June 2026",
+    ],
 )
 def test_it_is_not_answered_without_the_result_that_it_may_be_about(admin, messages):
     assert not talk(admin, messages)["tool_calls"]
