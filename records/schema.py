@@ -36,7 +36,9 @@ _MONEY = {
     "deposit",
     "premium",
 }
-_IS_CODE = re.compile(r"^(?!.*(?:zip|post|phone|country|currency|type|status))(?:.*_)?(?:no|number|ref|reference|code|sku)$")
+_IS_CODE = re.compile(
+    r"^(?!.*(?:zip|post|phone|country|currency|type|status))(?:.*_)?(?:no|number|ref|reference|code|sku)$"
+)
 _UNTELLING = re.compile(r"username|(?:^|_)(?:status|state|stage)$")
 
 # Before "time", these make it a moment and not a length.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from agent.lexicon import roles, sales
-from agent.lexicon.english import english
+from agent.lexicon.english import VERBS, english
 from agent.lexicon.names import lexicon
 from agent.lexicon.tokens import tokenize
 from agent.planner.assembly.joins import graph_of
@@ -31,6 +31,9 @@ MOST_LISTED = 15
 LONGEST_ALIAS = 4
 
 _UNKNOWN = "I don't know "
+_JOINING = frozenset(
+    {"than", "negation", "counting", "in_total", "COMPARISON", "COMPARATIVE", "THAN", "MORE", "COMING_TO"}
+)
 _FIRST_UNKNOWN = re.compile(rf'{_UNKNOWN}(?:the word )?"([^"]+)"')
 
 
@@ -60,6 +63,8 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     if words and len(sentence.nouns) > 1 and likely:
         words -= _of_related(sentence)
     if words:
+        words -= _assembled(sentence)
+    if words:
         return _unknown(sentence, attempt if likely else None, words)
     if attempt and not attempt.scope.knows_user and (word := _first_person(sentence)):
         return Problem(f"I don't know who {quoted(word)} refers to, as no user is signed in. Name the person instead.")
@@ -72,6 +77,15 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     if apart := _apart(sentence):
         return Problem(f"I can't relate {_nouns(sentence, apart)}: no field of either refers to the other.")
     return Problem(_misfit(sentence, attempt))
+
+
+def _assembled(sentence: Sentence) -> set[int]:
+    """The words that only the assembler knows. To call "than" unknown would be no help."""
+    leaves = Leaves(sentence)
+    nouns = (each for each in leaves.names if each.category == "THING" and is_plain(each))
+    small = (each for each in leaves.small if each.value not in VERBS)
+    joining = (each for each in leaves.general if each.category in _JOINING)
+    return {at for each in (*nouns, *small, *joining) for at in range(each.start, each.end)}
 
 
 def of_follow_up(sentence: Sentence, attempt: Attempt) -> str:

@@ -23,6 +23,7 @@ from records.schema import Entity, Field
 # The classes of `dialogue.toml` that the grammar of follow-ups has a use for.
 _REVISING = (
     "anew", "in_place_of", "discard", "whichever", "lift", "restriction", "in_all", "turned", "BESIDE", "ADJOINING",
+    "contrary", "another", "but_that",
 )  # fmt: skip
 
 
@@ -246,6 +247,9 @@ def _own_senses(scope: Scope, phrase: str) -> Iterator[tuple[Attribute, Sense]]:
 def opposite_spans(scope: Scope, position: int, word: str) -> Iterator[Edge]:
     """ "Unpaid", "inactive", "unassigned"."""
     for base in without_prefix(word):
+        if denied := [state for each in _own_senses(scope, f"not {base}") if (state := state_of(*each))]:
+            yield Edge(position, position + 1, "VALUE", denied[0], ("opposite",))
+            continue
         for attribute, sense in _own_senses(scope, base):
             if state := state_of(attribute, sense):
                 yield Edge(position, position + 1, "VALUE", replace(state, filter=opposite(state)), ("opposite",))

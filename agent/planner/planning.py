@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from agent.messages import Arguments, Choice, ToolCall
 from agent.planner import diagnosis
+from agent.planner.assembly.spans import Leaves
 from agent.planner.chart import TooInvolvedError
 from agent.planner.completing import advance, begun
 from agent.planner.deciding import Verdict, by_ranker, outcome_of
@@ -32,6 +33,7 @@ from agent.planner.retracting import retracted
 from agent.planner.revisions import on_lines
 from agent.planner.scoring import MOST_CHOICES
 from agent.planner.sentence import Sentence
+from agent.planner.weighing import SHORT
 from agent.planner.written_dates import days_in
 from records.errors import RefusedError, quoted
 from records.query import Filter, Query
@@ -67,7 +69,11 @@ def plan(sentence: Sentence, earlier: Earlier | str = NO_RESULT, referents: Iter
             return Reply(earlier)
         search = Search(sentence)
         if not search.readings and points_back(sentence):
-            return (by_ranker(search) if sentence.mentions else None) or Reply(earlier)
+            if outcome := by_ranker(search) if sentence.mentions else None:
+                return outcome
+            # A whole question may have a "that" of its own, and fail for a word that is not known.
+            if len(sentence.tokens) <= SHORT or earlier != NO_RESULT or not Leaves(sentence).unknown:
+                return Reply(earlier)
         return _alone(sentence, search)
     except TooInvolvedError:
         return Reply(TOO_INVOLVED)

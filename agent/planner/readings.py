@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from agent.planner import subjects
 from agent.lexicon.english import english
+from agent.planner import subjects
 from agent.planner.chart import Chart, Edge, Features
 from agent.planner.figures import Presented
 from agent.planner.free_text import text_spans
@@ -157,7 +157,11 @@ class Search:
     @property
     def is_settled(self) -> bool:
         """Whether one reading is sure, with each name said in full."""
-        return self.is_sure and len(self.contenders) == 1 and _LOOSE.isdisjoint(self.readings[0].features)
+        if not (self.is_sure and len(self.contenders) == 1):
+            return False
+        # "Locations in Leeds" names its subject, though trainers have a location too.
+        features = self.readings[0].features
+        return _LOOSE.isdisjoint(features) and not ("no_noun" in features and 0 in self.sentence.nouns)
 
     @property
     def _is_answered(self) -> bool:

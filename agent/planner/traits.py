@@ -6,11 +6,14 @@ from contextlib import suppress
 from decimal import Decimal
 
 from agent.lexicon import roles, sales
+from agent.lexicon.english import english
 from agent.planner.chart import Features
+from agent.planner.figures import COUNT
 from agent.planner.filters import members
 from agent.planner.sentence import Sentence
 from records.analysis.routes import route
 from records.errors import RefusedError
+from records.names import fold
 from records.query import Condition, Filter, Group, Query, Tally, conditions_in
 from records.schema import Entity, Field
 
@@ -56,6 +59,11 @@ def traits_of(sentence: Sentence, query: Query) -> Features:
     ]
     traits += ["groups of a great many"] * any(each > MANY for each in least)
     traits += ["groups of at least one"] * (least == [1])
+    if sentence.has("counting", "count") and any(
+        each.word in english().wordy.signs["people"] for each in sentence.tokens
+    ):
+        is_rows = query.metrics == (COUNT,) and not query.group_by
+        traits += ["counts other things as people"] * (is_rows and not sales.is_a(entity, "person"))
     if sentence.tokens[0].word == "when":
         traits += [f"when: {each}" for each in traits if each in ("eq a listed value", "has a time", "sorts by a time")]
     if sentence.who:
@@ -101,6 +109,8 @@ def _tests(sentence: Sentence, query: Query, entity: Entity, filter_: Filter | N
                 yield f"{'bounds' if each.op in ('gt', 'gte', 'lt', 'lte', 'between') else each.op} {kind}"
                 yield from [f"{kind}, {min(each.path.count('.'), 3)} steps away"] * ("." in each.path)
                 yield from _likeness(sentence, *found, each)
+                yield from ["a day that is a value too"] * (found[1].is_dated and _names_held_day(sentence, found[0]))
+                yield from ["a text that no record has"] * _is_absent(sentence, *found, each)
 
 
 def _likeness(sentence: Sentence, entity: Entity, field: Field, test: Condition) -> Iterator[str]:
@@ -110,6 +120,20 @@ def _likeness(sentence: Sentence, entity: Entity, field: Field, test: Condition)
     if numbers and (ends := sentence.samples.of(entity).ranges.get(field.name)):
         is_far = all(each > abs(ends[1]) * FAR or each < ends[0] / FAR for each in numbers)
         yield f"a number {'unlike' if is_far else 'like'} the field's"
+
+
+def _names_held_day(sentence: Sentence, entity: Entity) -> bool:
+    days = [token.key for token in sentence.tokens if token.key in english().weekdays]
+    return any(day in sentence.samples.of(entity).by_spelling for day in days)
+
+
+def _is_absent(sentence: Sentence, entity: Entity, field: Field, test: Condition) -> bool:
+    """Unless it was in quotes, and so was meant as typed."""
+    if test.op not in ("eq", "ne") or not isinstance(test.value, str) or not field.is_text:
+        return False
+    sample, quoted = sentence.samples.of(entity), (each.text[1:-1] for each in sentence.tokens if each.kind == "quoted")
+    held = sample.values.get(field.name) if sample.complete and test.value not in quoted else None
+    return held is not None and all(name != field.name for name, _ in sample.by_spelling.get(fold(test.value), ()))
 
 
 def _reached(sentence: Sentence, query: Query, entity: Entity, path: str) -> Entity | None:

@@ -35,7 +35,7 @@ class Conditions:
         self.undeclared: dict[Hop, bool] = {}
 
     def filter(self, placed: Sequence[Placed]) -> Filter | None:
-        kept, dropped = by_negation(list(self._compared(placed)))
+        kept, dropped = by_negation(self._within_rows(list(self._compared(placed))))
         parts = [self._negation(each, kept) for each in dropped]
         return all_of(*dict.fromkeys((*self._holding(kept), *parts)))
 
@@ -85,7 +85,7 @@ class Conditions:
             own = Conditions(self._tree, versus.figure.entity or versus.entity)
             figure = own.query(own.filter(inner))
             # Nothing is above the highest of all.
-            if not figure.filter and (versus.op, versus.figure.function) in (("gt", "max"), ("lt", "min")):
+            if not figure.filter and (versus.op[:2], versus.figure.function) in (("gt", "max"), ("lt", "min")):
                 raise MisfitError
             if versus.figure.function:
                 figure = replace(figure, metrics=(metric_of(versus.figure),))
@@ -96,6 +96,25 @@ class Conditions:
             self.features.append(f"versus {versus.figure.function} of {'some' if figure.filter else 'all'}")
             test = Condition(versus.column.paths()[0], cast(Operator, versus.op), figure)
             yield Placed(Test(versus.entity, test), each.lead)
+
+    def _within_rows(self, placed: list[Placed]) -> list[Placed]:
+        """A "not" between two pieces about the same related rows.
+
+        "A document that isn't signed" is one that exists. "Those that Ann has no tours of" may have others'.
+        """
+        for at in range(1, len(placed) - 1):
+            before, mark, after = (each.piece for each in placed[at - 1 : at + 2])
+            if mark != Mark("not") or before.entity is not after.entity or not self._is_many(after):
+                continue
+            is_single = placed[at + 2 : at + 3] == [] or not goes_on(placed[at + 1], placed[at + 2])
+            is_clause = is_single and not {"that", "which", "who"}.isdisjoint(placed[at].lead)
+            if isinstance(before, Thing | Threshold) and isinstance(after, Test) and after.filter and is_clause:
+                self.features.append("a related row that is not")
+                return [*placed[:at], Placed(Test(after.entity, negated(after.filter))), *placed[at + 2 :]]
+            if isinstance(before, Test) and isinstance(after, Thing) and BREAKS.isdisjoint(placed[at].lead):
+                self.features.append("none of the rows just described")
+                return [*placed[: at - 1], *placed[at : at + 2], Placed(before), *placed[at + 2 :]]
+        return placed
 
     def _holding(self, placed: Sequence[Placed]) -> list[Filter]:
         terms: Both = []

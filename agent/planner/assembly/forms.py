@@ -92,6 +92,9 @@ def _with_figure(placed: Sequence[Placed]) -> tuple[Sequence[Placed], Features] 
         at, figure = columns[0][0], Figure(function, column.entity, column)
     elif things and not columns:
         at, figure = things[0][0], Figure("count", things[0][1].entity)
+    elif not columns and isinstance(pieces[0], Test):
+        count = Placed(Figures((Figure("count", pieces[0].entity),)))
+        return [count, *placed], ("per, with an unsaid count of a value",)
     else:
         return None
     figured = replace(placed[at], piece=Figures((figure,)))

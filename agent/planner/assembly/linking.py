@@ -70,7 +70,7 @@ class _Index:
                 "written_out": list(wordy.same.get(key, ())),
                 "stem": [word for root in _roots(token.word) for word in self.by_root.get(root, ())],
                 "synonym": [] if key in self.whole else list(wordy.synonyms.get(key, ())),
-                "like": [*wordy.synonyms.get(key, ()), *wordy.like.get(key, ())],
+                "like": [*wordy.synonyms.get(key, ()), *wordy.like.get(key, ()), *_like_its_verb(token.word)],
                 "shortened": [key[:cut] for cut in range(3, len(key) - 1)] if is_long else [],
                 "begun": self.by_beginning.get(key, []) if is_long else [],
                 "half": self.by_end.get(key, []) if len(key) > 3 else [],
@@ -191,7 +191,12 @@ def _missing(name: Name, matched: Sequence[str], said: set[str]) -> Features | N
     if not left:
         return (f"{kind}:whole",)
     telling = [word for word in left if word not in name.around and word not in wordy.kinds and len(word) > 2]
-    if name.value is not None or len(telling) > 2:
+    # "Show" is not a no-show.
+    if (
+        name.value is not None
+        or len(telling) > 2
+        or (name.words[0] in left and name.words[0] in wordy.signs["denying"] and name.words[1] != "of")
+    ):
         return None
     features = [f"{kind}:only its noun"] * name.around.issuperset(matched)
     if features and name.field and name.field in roles.key_fields(name.entity):
@@ -216,6 +221,14 @@ def _describes(key: str, name: Name) -> bool:
 
 def _keys(name: str) -> tuple[str, ...]:
     return tuple(map(key_of, name_words(name)))
+
+
+def _like_its_verb(word: str) -> Sequence[str]:
+    """ "Began" and "finishing" are as begin and finish."""
+    wordy = english().wordy
+    is_verb = word in wordy.irregular or word.endswith(("ed", "ing"))
+    plain = wordy.irregular.get(word) or stem(word)
+    return [*wordy.synonyms.get(plain, ()), *wordy.synonyms.get(f"{plain}e", ())] if is_verb else ()
 
 
 def _roots(word: str) -> set[str]:

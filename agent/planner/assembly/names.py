@@ -23,7 +23,14 @@ def name_spans(sentence: Sentence) -> list[Edge]:
     kinds = {each for each in kinds if each[:2] not in nouns}
     spans = [e for e in spans if e.category != "THING" or (*e[:2], e.value.entity) not in kinds]
     spans = [e for e in spans if e.features[0] != "link:around" or (e.start, e.start + 1, e.value.entity) not in kinds]
-    return [each for each in spans if each.category != "THING" or each[:2] not in nouns or is_whole(each)]
+    spans = [each for each in spans if each.category != "THING" or each[:2] not in nouns or is_whole(each)]
+    # Nor is "a house" any listing, where some are houses.
+    values = {(*each[:2], each.value.entity) for each in spans if each.category == "VALUE" and is_whole(each)}
+    return [
+        each
+        for each in spans
+        if each.category != "THING" or "link:same" in each.features or (*each[:2], each.value.entity) not in values
+    ]
 
 
 def is_plain(span: Edge) -> bool:

@@ -61,6 +61,9 @@ def _highest(leaves: Leaves, rank: Superlative, column: Column) -> Scored | None
     kind = holding(column)
     if kind == "text" or column.is_implied or (scale == "time" and kind != "time"):
         return None
+    # "The biggest refund" is not the latest one.
+    if column.field.is_dated and not column.template and scale not in ("time", "age", "amount", "number"):
+        return None
     return scored(Extreme(column, high != (scale == "age" and kind == "time"), top), f"{scale} of a {kind}")
 
 

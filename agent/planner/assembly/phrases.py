@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from agent.lexicon import roles, sales
+from agent.lexicon.tokens import name_words
 from agent.planner.assembly.pieces import (
     Column,
     Figure,
@@ -81,6 +82,18 @@ def _who(leaves: Leaves) -> list[Scored]:
     return [*columns, *people[:3]] if leaves.sentence.who else []
 
 
+@rules.rule("PIECE", "why", "why")
+def _why(leaves: Leaves) -> list[Column]:
+    fields = ((entity, field) for entity in leaves.entities for field in roles.plain_fields(entity))
+    return [Column(entity, (field.name,)) for entity, field in fields if "reason" in name_words(field.label)][:4]
+
+
+@rules.rule("PIECE", "THING|COLUMN by THING|COLUMN", "one by one")
+def _one_by_one(leaves: Leaves, key: Thing | Column, again: Thing | Column) -> Scored | None:
+    """ "Club by club"."""
+    return _per(leaves, key) if key == again else None
+
+
 @rules.rule("PIECE", "when", "when")
 def _when(leaves: Leaves) -> list[Scored]:
     return _how(leaves, "time")
@@ -141,6 +154,18 @@ def _count_as_sum(leaves: Leaves, column: Column) -> Figure | None:
 @rules.rule("FIGURES", "COUNT")
 def _one_figure(leaves: Leaves, figure: Figure) -> Figures:
     return Figures((figure,))
+
+
+@rules.rule("FIGURES", "counting distinct? people", "count of people by a field")
+def _count_people(leaves: Leaves) -> list[Figures]:
+    """ "How many people have a booking" counts each once."""
+    return [
+        Figures((Figure("count_distinct", entity, Column(entity, (field.name,))),))
+        for entity in leaves.named
+        if not sales.is_a(entity, "person")
+        for field in entity.fields.values()
+        if not field.automatic and roles.has_role(field, "person") and not roles.has_role(field, "contact")
+    ]
 
 
 @rules.rule("FIGURES", "counting people", "count of people")

@@ -209,6 +209,11 @@ def _value(leaves: Leaves, value: Test) -> Test:
     return value
 
 
+@rules.rule("PIECE", "VALUE ones? aside", "value, left out")
+def _left_out(leaves: Leaves, value: Test) -> Test:
+    return Test(value.entity, negated(cast(Filter, value.filter)))
+
+
 @rules.rule("PIECE", "leaving VALUE", "value with its way")
 def _from_place(leaves: Leaves, value: Test, way: str = "from") -> Test | None:
     words = {word for each in conditions_in(value.filter) for word in name_words(each.path)}
@@ -309,7 +314,8 @@ def _floating(leaves: Leaves, scale: str, test: Filter) -> list[Scored]:
 
 def _carried(leaves: Leaves, test: Filter) -> list[Scored]:
     """Of a column that is named elsewhere in the question."""
-    return [each for column in leaves.plain_columns for each in passing(column, test, "of a column said elsewhere")]
+    columns = (column for column in leaves.plain_columns if _may_hold(leaves, column, test))
+    return [each for column in columns for each in passing(column, test, "of a column said elsewhere")]
 
 
 @rules.rule("PIECE", "PERIOD", "period alone")

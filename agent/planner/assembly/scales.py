@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from agent.lexicon import roles
+from agent.lexicon.english import english
+from agent.lexicon.tokens import name_words
 from agent.planner.assembly.pieces import Column
 from agent.planner.assembly.spans import Leaves
 from agent.planner.chart import Features
@@ -54,4 +56,6 @@ def _measuring(entity: Entity, scale: str) -> tuple[list[Column], str]:
     fitting = roles.on_scale(measures, scale) or (
         roles.on_scale(measures, "height") if scale in ("amount", "length") else []
     )
-    return [column_of(entity, each) for each in fitting or measures], "fits" if fitting else "a guess"
+    # What a campaign raised is not its target amount.
+    is_fit = any(english().wordy.signs["planned"].isdisjoint(name_words(each.label)) for each in fitting)
+    return [column_of(entity, each) for each in fitting or measures], "fits" if is_fit else "a guess"

@@ -104,6 +104,9 @@ def alternatives(placed: Sequence[Placed]) -> list[_Either]:
             runs[-1].append(each.piece)
     if len(runs) > 1 and not all(runs):
         raise MisfitError
+    # In "neither paid nor void", the "not" is of both.
+    if any(isinstance(run[-1], Test) and run[-1].is_denial for run in runs[:-1]):
+        raise MisfitError
     tests: list[list[list[Piece]]] = [[[each]] for each in runs[0]]
     for run in runs[1:]:
         before = [either[0][0] for either in tests if len(either) == 1]

@@ -176,6 +176,9 @@ def _step(graph: Graph, state: _State, kind: str, entity: Entity | None) -> Feat
     ):
         return None
     words = [word for word in state.lead[-2:] if word not in ("the", "a", "an")]
+    # "All orders but the paid ones" leaves those out.
+    if state.kind == "thing" and words == ["but"] and kind in ("test", "period"):
+        return None
     features = [f"{state.kind} > {kind}" if words else f"{state.kind} >> {kind}"]
     features += [f"{words[-1]} + {kind}"] if words else []
     features += [f"{kind} in a clause"] * _is_in_clause(state)
@@ -221,7 +224,11 @@ def _drops_verb(state: _State, kind: str, entity: Entity | None) -> bool:
         return not (verb == "idle_verb" or is_denied or is_stranded or (has_subject and not is_passive))
     if kind == "thing" and not after and entity is state.entity:
         return verb == "verb" or state.kind == "extreme"
-    is_own = entity is state.entity and not (not before and _is_said_of(state)) and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
+    is_own = (
+        entity is state.entity
+        and not (not before and _is_said_of(state))
+        and not (signs["preposition"] - {"by", "as"}).isdisjoint(after)
+    )
     return verb == "verb" and (kind == "period" or (kind == "test" and is_own))
 
 

@@ -27,10 +27,18 @@ def small_spans(sentence: Sentence, general: Sequence[Edge], names: Sequence[Edg
         if each.category in ("COMPARISON", "AGE") and each.value != "eq" and each.end in operands
     )
     taken = {at for each in comparing for at in range(each.start, each.end + 1)}
+    # Nor a word of "anywhere but", nor the "total" of "total price".
+    taken |= {at for each in general if each.category == "negation" for at in range(each.start, each.end - 1)} & {
+        at - 1 for at, token in enumerate(tokens) if token.word == "but"
+    }
+    numbers = {
+        each.start for each in names if each.category == "COLUMN" and is_whole(each) and each.value.field.is_number
+    }
+    taken |= {at - 1 for at in numbers if at and tokens[at - 1].word == "total"}
     for start, end in dict.fromkeys(
         each[:2] for each in general if each.start not in taken and _is_small(sentence, each)
     ):
-        if not (is_marked(sentence, start) or _is_per(sentence, start, names)):
+        if not (is_marked(sentence, start) or _is_per(sentence, start, names) or _reverses(sentence, start, names)):
             phrase = " ".join(token.word for token in tokens[start:end])
             spans.append(Edge(start, end, "SMALL", tokens[end - 1].word, (f"small:{phrase}",)))
     for span in (each for each in general if each.category == "demonstrative"):
@@ -62,6 +70,15 @@ def _is_per(sentence: Sentence, at: int, names: Sequence[Edge]) -> bool:
         and all(token.word in english().wordy.signs["preposition"] for token in tokens[each.end : each.end + 1])
         for each in nouns
     )
+
+
+def _reverses(sentence: Sentence, at: int, names: Sequence[Edge]) -> bool:
+    """Those who "opted out" did not opt in, and what "needs a receipt" has none."""
+    word, before = sentence.tokens[at].word, sentence.tokens[at - 1].word
+    if word in ("need", "want"):
+        return not (at in sentence.beginnings or before in english().wordy.signs["speaker"] or before == "just")
+    is_of_name = any(each.start < at <= each.end and each.category != "THING" for each in names)
+    return word == "out" and english().is_participle(before) and is_of_name
 
 
 def is_marked(sentence: Sentence, at: int) -> bool:
@@ -99,6 +116,11 @@ def _verb(sentence: Sentence, at: int, names: Sequence[Edge]) -> Iterator[Edge]:
     # As the first word it is a command, and after a determiner a noun or an adjective: "the refunded invoices".
     if kind is None or at in sentence.beginnings or before in wordy.signs["before_noun"]:
         return
+    # What "sold over 100" is over is no field of the product's.
+    if english().is_a(token.word, "sold") and any(
+        each[:3] == (at + 1, each.end, "COMPARISON") for each in sentence.general
+    ):
+        return
     is_past = english().is_participle(token.word) or token.word in wordy.irregular
     form = "ed" if is_past else "ing" if token.word.endswith("ing") else "plain"
     covering = [each for each in names if each.start <= at < each.end and is_plain(each)]
@@ -106,7 +128,9 @@ def _verb(sentence: Sentence, at: int, names: Sequence[Edge]) -> Iterator[Edge]:
         each.category == "COLUMN" and is_self_reference(each.value) for each in names if each.start <= at < each.end
     ):
         return
-    is_noun = form == "plain" and any(each.category == "THING" and is_whole(each) for each in covering)
+    if form == "plain" and english().is_a(before, "with") and token.word not in wordy.signs["unchanging"]:
+        return
+    is_noun = form == "plain" and any(each.category != "COLUMN" and is_whole(each) for each in covering)
     if not is_noun or english().is_a(before, "that", "not", "to", "we"):
         yield Edge(at, at + 1, "SMALL", kind, (f"verb{' that is a name' * bool(covering)}", f"verb:{form}"))
 

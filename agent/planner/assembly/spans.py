@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from agent.lexicon import roles
 from agent.lexicon.english import VERBS, english
@@ -42,9 +43,12 @@ class Leaves:
         anchors = list(filter(is_plain, names)) or names
         self.entities = self._near([*self._given, *(each.value.entity for each in anchors)])
         self.names = [self._placed(each) for each in names if each.value.entity in self.entities]
-        # A value may be "not scheduled".
+        # A value may be "not scheduled", and "nothing but" denies nothing that it names.
         whole = [each for each in self.names if each.category == "VALUE" and is_whole(each)]
         opened = {each.start for each in whole if each.end > each.start + 1}
+        opened |= {
+            at for at, (one, two) in enumerate(pairwise(sentence.tokens)) if (one.word, two.word) == ("nothing", "but")
+        }
         self.general = [each for each in self.general if each.category != "negation" or each.start not in opened]
         # "Closed customers" are not those with a closed ticket.
         self.names = [each for each in self.names if not self._is_anothers_state(each)]

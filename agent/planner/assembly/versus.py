@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
+from agent.lexicon import roles
 from agent.planner.assembly.pieces import Column, Figure, Superlative, Test, Versus
 from agent.planner.assembly.scales import on_scale
 from agent.planner.assembly.spans import Leaves
@@ -48,6 +49,8 @@ def _older_than(leaves: Leaves, op: str) -> list[Scored]:
 
 
 def _is_alike(one: Column, other: Column) -> bool:
+    if roles.is_year(one.field) != roles.is_year(other.field):
+        return False
     return (one.field.is_number and other.field.is_number) or (one.field.is_dated and other.field.is_dated)
 
 

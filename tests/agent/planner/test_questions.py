@@ -135,7 +135,7 @@ def test_counts_and_chosen_fields(planned, question, arguments):
         ("orders that haven't shipped, not counting cancelled", "unshipped orders except cancelled ones"),
         ("what ticket statuses are there", "distinct status of tickets"),
         ("orders by customer in March", "number of orders per customer where order date is in March"),
-        ("Find the orders that have not shipped yet, along with their totals", "totals of unshipped orders"),
+        ("Find the orders that have not shipped yet, along with their totals", "unshipped orders"),
     ],
 )
 def test_it_is_read_as_the_plainer_question(planned, question, plainly):

@@ -1,0 +1,110 @@
+"""Questions about tables as they are imported: with numbers for keys, and states that are plain text."""
+
+from contextlib import closing
+
+import pytest
+
+from app import Settings
+from tests.agent.planner.conftest import NAME, attributes
+from tests.agent.planner.test_wordy import columns, talk
+from tests.support.world import World
+
+KEY = {"type": "integer", "unique": True}
+SCHEMAS = [
+    {"name": "Boat", "attributes": attributes(boat_id=KEY, hull_no="string", weekday="string", activated_on="date")},
+    {
+        "name": "Driver",
+        "attributes": attributes(name=NAME, salary="integer", opt_in="boolean", briefing_sent="boolean"),
+    },
+    {
+        "name": "Crossing",
+        "attributes": attributes(
+            title=NAME,
+            boat_id="integer",
+            origin="string",
+            destination="string",
+            status="string",
+            paid_on="date",
+            no_show_at="datetime",
+            stage=["draft", "sent", "void", "settled"],
+        ),
+        "references": [{"name": "Boat", "field": "boat_id", "to": "boat_id"}],
+    },
+    {"name": "Document", "attributes": attributes(title=NAME, crossing_title="string", state=["valid", "expired"])},
+]
+
+
+@pytest.fixture(scope="module")
+def admin(tmp_path_factory):
+    with closing(World(Settings(tmp_path_factory.mktemp("ferries")))) as world:
+        world.apply({"schemas": SCHEMAS})
+        admin = world.user("admin@example.com", "domain_admin")
+
+        def made(entity, names, *rows):
+            admin.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
+
+        made("boat", "boat_id hull_no weekday", (7, "HX-70", "Tuesday"), (8, "HX-80", "Friday"))
+        made("driver", "name salary", ("Ida Moss", 30), ("Tom Reed", 40))
+        made(
+            "crossing",
+            "title boat_id origin destination status paid_on stage",
+            ("Dawn", 7, "Oban", "Mull", "unpaid", None, "sent"),
+            ("Noon", 7, "Mull", "Oban", "paid", "2026-07-01", "settled"),
+            ("Dusk", 8, "Oban", "Iona", "waived", None, "void"),
+        )
+        made(
+            "document",
+            "title crossing_title state",
+            ("Permit", "Dawn", "valid"),
+            ("Cover", "Dawn", "expired"),
+            ("Log", "Noon", "valid"),
+        )
+        yield admin
+
+
+def answered(admin, message):
+    """By the first reading, where several are offered."""
+    reply = talk(admin, message)
+    return admin.chat("1", session_id=reply["session_id"]) if reply["choices"] else reply
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("unpaid crossings", {"Dawn"}),
+        ("boats on tuesday", {"HX-70"}),
+        ("which boat is Dusk for", {"HX-80"}),
+        ("number of crossings per boat", {"HX-70", "HX-80"}),
+        ("crossings from Mull to Oban", {"Noon"}),
+        ("crossings that are neither sent nor void", {"Noon"}),
+        ("crossings with a document that isn't valid", {"Dawn"}),
+        ("crossings with destination anywhere but Mull", {"Noon", "Dusk"}),
+        ("How many crossings have an expired document?", {1}),
+        ("who earns more than Ida Moss", {"Tom Reed"}),
+    ],
+)
+def test_the_likeliest_reading_is_the_right_one(admin, message, expected):
+    assert expected in map(set, columns(answered(admin, message)))
+
+
+@pytest.mark.parametrize("message", ["unpaid crossings", "unpaid crossings from Oban", "inactive boats", "unpaid Dawn"])
+def test_an_adjective_is_no_command(admin, message):
+    reply = admin.chat(message)
+    assert reply["confirmation"] is None
+    assert not any(each["label"].startswith("Update") for each in reply["choices"] or ())
+
+
+@pytest.mark.parametrize("message", ["Which drivers have opted out?", "Which drivers still need a briefing?"])
+def test_a_word_that_reverses_a_flag_is_not_passed_over(admin, message):
+    assert "is Yes" not in admin.chat(message)["response"]
+
+
+def test_a_whole_question_is_told_its_unknown_word(admin):
+    said = admin.chat("Which gizmos that left Oban are bigger than the others?")["response"]
+    assert '"gizmos"' in said
+    assert '"than"' not in said
+
+
+def test_not_showing_is_not_the_lack_of_a_no_show(admin):
+    reply = admin.chat("crossings where nobody showed")
+    assert "no show at is empty" not in reply["response"]
