@@ -66,7 +66,11 @@ def grid(
             own = [each.name for each in query.computed]
             names = list(dict.fromkeys([*_chosen(outline.entity, query, items, most_columns), *own]))
         paths = [Path((), outline.entity, fields[name]) for name in names]
-    columns, cells, referred = [], [], []
+    columns, cells, referred, twice = [], [], [], _shown_by_references(view, entity, names)
+    names, paths = (
+        [each for each in names if each not in twice],
+        [p for n, p in zip(names, paths, strict=True) if n not in twice],
+    )
     for name, path in zip(names, paths, strict=True):
         column, texts, uuids = _column(view, name, path, [item.get(name) for item in items])
         columns.append(replace(column, is_key=True, is_number=False) if name in keys else column)
@@ -84,6 +88,13 @@ def grid(
         name for name, field in entity.fields.items() if not (field.automatic or name in names or query.is_summary)
     )
     return Grid(entity, columns, rows, sum(any(item.get(name) is not None for item in items) for name in left_out))
+
+
+def _shown_by_references(view: View, entity: Entity, names: Sequence[str]) -> set[str]:
+    """`customer.name` beside `customer_id` would show the name twice."""
+    shown = (each for each in entity.references.values() if each.field in names)
+    titles = ((each.name, view.entity(each.target).title_fields) for each in shown)
+    return {f"{name}.{title}" for name, fields in titles for title in fields}
 
 
 def _chosen(entity: Entity, query: Query, items: Sequence[Record], most: int | None) -> list[str]:

@@ -167,7 +167,8 @@ def _filter(view: View, scope: Scope, filter_: Filter, *, nested: bool = False) 
         return _test(view, scope, filter_)
     joint = " or " if filter_.op == "or" else " and "
     parts = together(scope, filter_)
-    words = joint.join(_filter(view, scope, each, nested=True) for each in parts)
+    is_alone = filter_.op == "not" and len(parts) == 1
+    words = joint.join(_filter(view, scope, each, nested=not is_alone) for each in parts)
     if filter_.op == "not":
         return f"not ({words})"
     return f"({words})" if nested and len(parts) > 1 else words

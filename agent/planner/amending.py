@@ -65,7 +65,7 @@ def _is_meant(sentence: Sentence, reading: Reading, *, is_note: bool) -> bool:
     if not reading.is_sure:
         return False
     if "narrows" in reading.features:
-        return (sentence.has if is_note else sentence.opens_with)("only", "except", "but")
+        return (sentence.has if is_note else sentence.opens_with)("only", "except", "but", "discard")
     is_cued = sentence.opens_with("correcting", "rather") or sentence.has("instead")
     return is_note or is_cued or "pointed" in reading.features
 

@@ -76,7 +76,8 @@ class LooseValues:
                 fit = min(fits, key=_FITS.index)
                 is_listing = name in sample.listings
                 said = fits[fit] | (fits.get("words", {}) if is_listing else {})
-                if is_kind or fit != "shortened":
+                # "Orders" does not ask for whoever has orders@ in their address.
+                if (is_kind or fit != "shortened") and not roles.has_role(field, "contact"):
                     is_searched = is_listing or (fit == "words" and (len(said) > MOST_CHOICES or not is_all))
                     filter_ = _filter(field, texts, said, is_searched=is_searched, is_all=is_all)
                     yield Loose(*place, field, filter_, fit, is_kind)
@@ -105,6 +106,8 @@ class LooseValues:
         held = [each for each in re.finditer(r"[^\W_]+", value) if not _is_small(each[0].casefold())]
         words = [each[0].casefold() for each in held]
         for place, typed in self._places[at]:
+            if _is_denied(typed, value):
+                continue
             if len(typed) == len(words):
                 if fit := _as_whole(typed, words, is_code=value.isupper()):
                     yield place, fit, value, value
@@ -149,9 +152,23 @@ def _filter(field: Field, texts: Texts, said: dict[str, str], *, is_searched: bo
     sought = [each for each in pieces if not any(other != each and other in each for other in pieces)]
     if not field.values and (field.type == "text" or is_searched):
         is_exact = all(each in said for each in texts.values if any(piece in each.casefold() for piece in sought))
-        if is_exact or not is_all or field.type == "text":
+        has_denials = any(_is_denied(piece.split(), each) for piece in sought for each in texts.values)
+        if is_exact or (not (is_all and has_denials) and (not is_all or field.type == "text")):
             return any_of(*(Condition(field.name, "contains", pieces[each]) for each in sought))
     return one_of(field.name, list(said))
+
+
+def _is_denied(typed: Sequence[str], value: str) -> bool:
+    """Whether the value says that the words do not hold: "Not Verified", "Without Parking", "Gluten-free"."""
+    words, signs = re.findall(r"[^\W_]+", value.casefold()), english().wordy.signs
+    return any(
+        _kinship(typed[0], word)
+        and not (
+            signs["denying"].difference(typed).isdisjoint(words[max(0, at - 2) : at])
+            and ("free" in typed or words[at + 1 : at + 2] != ["free"])
+        )
+        for at, word in enumerate(words)
+    )
 
 
 def _as_whole(typed: Sequence[str], words: Sequence[str], *, is_code: bool) -> Fit | None:

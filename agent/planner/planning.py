@@ -146,6 +146,10 @@ def _in_conversation(sentence: Sentence, earlier: Earlier) -> Outcome:
     is_cued |= any(s.category == "only" and s.end in sentence.endings for s in sentence.general) and not others(
         sentence, view.entity(earlier.query.entity)
     )
+    # "Add the customer" is a column, where a new record would be "a customer".
+    is_cued |= [token.word for token in sentence.tokens[:2]] in (["add", "the"], ["add", "their"]) and len(
+        sentence.tokens
+    ) < 5
     if sentence.nouns and not (is_cued or is_lifting or sentence.has("tally", "restriction")):
         return _alone(sentence, Search(sentence))
     attempt = Attempt(sentence, view.entity(earlier.query.entity), earlier.query)

@@ -169,12 +169,14 @@ class Search:
 
     def _improve(self, attempts: Sequence[Attempt]) -> None:
         self.readings = self._ranked()
+        if not (self.readings and self.readings[0].is_final):
+            self._look_up(attempts)
         # "Unpaid" may be a status as well as a missing date, and "Tuesday" a value as well as a day.
         names_day = any(token.key in english().weekdays for token in self.sentence.tokens)
         if self.readings and (names_day or "event_happened" in self.readings[0].features):
             self._learn(attempts, "sampled")
-        if self.readings and self.readings[0].is_final:
-            return
+
+    def _look_up(self, attempts: Sequence[Attempt]) -> None:
         self._learn(attempts, "whole")
         # With no unknown word, a whole value made of known words is likelier than part of a name.
         looks: list[Look] = ["partial", "other"] if all(each.unknown for each in attempts) else ["other", "partial"]

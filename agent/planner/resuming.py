@@ -21,6 +21,10 @@ from records.view import View
 def resumed(sentence: Sentence, earlier: Earlier) -> Verdict | None:
     if sentence.pointers or (is_change(sentence) and not sentence.opens_with("discard", "except")):
         return None
+    # "Drop the price to 10" and "minus 100" leave nothing out.
+    numbers = (span.start for span in sentence.general if span.category == "NUMBER")
+    if sentence.opens_with("discard") and any(at == 1 or sentence.tokens[at - 1].word == "to" for at in numbers):
+        return None
     if regrouped := _regrouped(sentence, earlier.query):
         return regrouped
     narrowing = _narrowed(sentence, earlier.query)

@@ -112,18 +112,20 @@ def refuse_taken_keys(matching: Matching) -> None:
 
 
 def _taken(matching: Matching) -> Predicate:
-    """On the stage. Another tenant's deleted record still has its uuid, since an undo may bring it back."""
+    """On the stage. Another tenant's deleted record still has its uuid, since an undo may bring it back.
+
+    So has one of this tenant's, whose history the row would take on, unless the uuid is the key and so says that it is that record.
+    """
     storage, uuid = matching.storage, matching.stage.cell("uuid").key
     stays = sa.not_(sa.func.coalesce(matching.removed, False))
-    elsewhere = (
-        JournalEntry.id == JournalRecord.entry_id,
-        JournalEntry.schema_id == storage.schema_id,
-        JournalEntry.operation.in_(("create", "delete")),
-        ~matching.guard.in_tenant(JournalEntry.__table__),
-    )
+    of_entity = (JournalEntry.id == JournalRecord.entry_id, JournalEntry.schema_id == storage.schema_id)
+    elsewhere = (JournalEntry.operation.in_(("create", "delete")), ~matching.guard.in_tenant(JournalEntry.__table__))
+    journalled, stored = JournalRecord.__table__.c.record_uuid, storage.cell("uuid").key
+    deleted = ~matching.absent(uuid, journalled, *of_entity, JournalEntry.operation == "delete")
     return sa.or_(
-        ~matching.absent(uuid, storage.cell("uuid").key, stays),
-        ~matching.absent(uuid, JournalRecord.__table__.c.record_uuid, *elsewhere),
+        ~matching.absent(uuid, stored, stays),
+        ~matching.absent(uuid, journalled, *of_entity, *elsewhere),
+        *[sa.and_(deleted, matching.absent(uuid, stored))] * (matching.stage.mode.key != "uuid"),
     )
 
 

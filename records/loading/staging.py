@@ -166,7 +166,7 @@ class Stage:
         column, new = self._storage.layout.columns["uuid"], list(islice(self._uuids, len(ids)))
         if written is None:
             return {column: new}
-        given = [fold(text).replace("\0", "") or None for text in written]
+        given = [None if (text := fold(each).replace("\0", "")) in ("", "null") else text for each in written]
         uuids = [text if text and _UUID.fullmatch(text) else spare for text, spare in zip(given, new, strict=True)]
         if self.mode.key == "uuid" and uuids != given:
             at = next(at for at, text in enumerate(given) if text != uuids[at])

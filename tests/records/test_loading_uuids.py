@@ -43,6 +43,16 @@ def test_free_uuids_are_kept_and_serve_as_a_key(shop, admin):
     assert '"7" is not a uuid' in admin.refusal({"customer.csv": "uuid,name\n7,Cy\n"}, key="uuid")
 
 
+def test_a_new_row_does_not_take_on_a_deleted_records_history(shop, admin):
+    [gone] = shop.admin.create("customer", {"name": "Hid", "region": "South"})
+    with shop.admin.writing() as writer:
+        writer.apply(writer.plan_delete("customer", Condition("uuid", "eq", gone["uuid"])), Origin("test"))
+    admin.load({"customer.csv": f"uuid,name,region\n{gone['uuid']},New,North\n"}, append=True)
+    assert (gone["uuid"],) not in admin.rows("customer", "uuid")
+    nulls = {"customer.csv": "uuid,name\nNULL,Ann\n", "order.csv": "number,customer_uuid\n11,NULL\n"}
+    assert "points at no record" in admin.refusal(nulls, append=True)
+
+
 def test_links_follow_rows_that_cannot_keep_their_uuids(shop, admin, tmp_path):
     outsider = Importer(shop.outsider, tmp_path)
     outsider.load(CUSTOMERS, append=True)

@@ -51,7 +51,7 @@ class Leaves:
         }
         self.general = [each for each in self.general if each.category != "negation" or each.start not in opened]
         # "Closed customers" are not those with a closed ticket.
-        self.names = [each for each in self.names if not self._is_anothers_state(each)]
+        self.names = [each for each in self.names if not (self._is_anothers_state(each) or self._is_command(each))]
         self.small = small_spans(sentence, self.general, self.names, goes_on=subject is not None)
         # The tokens that are no English, and no plain name.
         self.unknown = sentence.uncovered([*self.general, *self.small, *filter(is_plain, self.names)])
@@ -60,7 +60,7 @@ class Leaves:
     @cached_property
     def values(self) -> list[Edge]:
         stored = value_spans(self.sentence, self.entities, self.unknown, self.names)
-        return [self._placed(each) for each in (*stored, *self._opposites())]
+        return [self._placed(each) for each in (*stored, *self._opposites()) if not self._is_command(each)]
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -109,6 +109,20 @@ class Leaves:
             return False
         return roles.has_role(span.value.entity.fields[span.value.filter.path], "status") and not any(
             each.category == "THING" and each.value.entity is span.value.entity for each in self.names
+        )
+
+    def _is_command(self, span: Edge) -> bool:
+        """ "Cancel orders" does not ask for the cancelled ones."""
+        sentence, token = self.sentence, self.sentence.tokens[span.start]
+        if span.category == "THING" or span.end > span.start + 1 or not sentence.may_command(span.start):
+            return False
+        is_own_word = (
+            "link:same" in span.features
+            or "value:exact" in span.features
+            or (_is_firm(span.features) and "link:stem" not in span.features)
+        )
+        return sentence.opens_with_command and not (
+            is_own_word or token.key != token.word or english().is_participle(token.word)
         )
 
     def _placed(self, edge: Edge) -> Edge:

@@ -132,7 +132,7 @@ def _stored(sentence: Sentence, found: Found, unknown: set[int], names: Sequence
         range(found.start, found.end),
     )
     look = "quoted" if first.kind == "quoted" else "known" if unknown.isdisjoint(place) else "unknown"
-    if found.fit == "partial" and look == "known":
+    if found.fit == "partial" and (look == "known" or roles.has_role(entity.fields[found.field], "contact")):
         return
     is_name = entity.fields[found.field] in roles.identifying_fields(entity)
     features = [f"value:{found.fit}, {look}", "value:name" if is_name else "value:fact"]

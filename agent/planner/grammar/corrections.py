@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from dateutil.relativedelta import relativedelta
 
+from agent.lexicon import roles
 from agent.planner import revisions
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.figures import COUNT, Quantity, Summary, topped
@@ -86,7 +87,15 @@ def _was_asked(scope: Scope, filter_: Filter) -> bool:
 @rules.rule("STEP", "except anything CONDITIONS", "moved", "field_named")
 def _discarded(scope: Scope, filter_: Filter) -> list[Query]:
     """ "Drop the denied ones" leaves them out of the answer, and deletes nothing."""
-    return revisions.narrowed(scope, scope.earlier, negated(filter_), "only") if scope.earlier else []
+    # "Drop the price to 10" and "minus 100" leave nothing out.
+    is_number = isinstance(filter_, Condition) and filter_.op == "eq" and isinstance(filter_.value, int | Decimal)
+    return revisions.narrowed(scope, scope.earlier, negated(filter_), "only") if scope.earlier and not is_number else []
+
+
+@rules.rule("STEP", "discard|except anything|all? CONDITIONS", "moved", "field_named", "spelled_out")
+def _discarded_together(scope: Scope, filter_: Filter) -> list[Query]:
+    """ "Drop the low ones from Norway" keeps those that are from elsewhere."""
+    return _discarded(scope, filter_) if len(list(conjuncts(filter_))) > 1 else []
 
 
 @rules.rule("STEP", "count only CONDITIONS", "moved", "spelled_out")
@@ -132,9 +141,13 @@ def _another_value(scope: Scope, attribute: Attribute) -> list[Query]:
 
 
 def _tests(scope: Scope) -> list[Filter]:
-    """None of a top list, whose others are those further down."""
-    before = scope.earlier
-    return list(conjuncts(before.filter)) if before and not (before.top or before.source or before.having) else []
+    """None of a top list, whose others are those further down. Nor of one record, which may be from a list."""
+    before, entity = scope.earlier, scope.entity
+    names = {"uuid", *(each.name for each in (*roles.identifying_fields(entity), *roles.key_fields(entity)))}
+    if not before or before.top or before.source or before.having:
+        return []
+    tests = list(conjuncts(before.filter))
+    return [] if any(isinstance(each, Condition) and each.path in names and members(each) for each in tests) else tests
 
 
 def _with_opposite(scope: Scope, test: Filter, *more: Filter) -> list[Query]:

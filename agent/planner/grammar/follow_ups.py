@@ -8,7 +8,7 @@ from agent.planner import revisions
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.columns import column_at, on_keys
 from agent.planner.figures import COUNT, Key, Quantity, Summary, dated, topped
-from agent.planner.filters import members, one_of
+from agent.planner.filters import contradict, members, one_of
 from agent.planner.grammar.groups import Keys
 from agent.planner.grammar.measures import Functions, Quantities, applied, is_set, usual_measures
 from agent.planner.grammar.sets import Attributes, SortKey, ranked, settled, sorted_by
@@ -128,6 +128,12 @@ def _onto(earlier: Query, request: Query) -> Query | None:
 @rules.rule("CONDITION", "PREDICATE|TRAIT")
 def _condition(scope: Scope, predicate: Predicate) -> Filter | None:
     return predicate.filter if scope.earlier and _THOSE not in conditions_in(predicate.filter) else None
+
+
+@rules.rule("CONDITIONS", "CONDITIONS links? PREDICATE", "nested")
+def _conditions(scope: Scope, first: Filter, more: Predicate) -> Filter | None:
+    both = (*conjuncts(first), *conjuncts(more.filter))
+    return None if contradict(both) or not _condition(scope, more) else all_of(*both)
 
 
 @rules.rule("CONDITIONS", "at? SET", "nested")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from agent.planner.chart import Grammar, Scored, scored
-from agent.planner.filters import both, members, one_of
+from agent.planner.filters import both, members, negated, one_of
 from agent.planner.grammar.adjustments import adjust
 from agent.planner.grammar.changes import Given, assigned, merged, update
 from agent.planner.grammar.predicates import keyed
@@ -211,7 +211,9 @@ def _fewer(scope: Scope, filter_: Filter) -> Edit | None:
 
 @rules.rule("AMENDMENT", "AMENDMENT comma? and? only NARROWING", "nested")
 def _and_fewer(scope: Scope, edit: Edit, filter_: Filter) -> Edit | None:
-    return None if edit.one else replace(edit, filter=both(edit.filter, filter_))
+    """In "not the ones from Spain", the "not" is not of all that were proposed."""
+    is_all_denied = any(negated(each) == edit.filter for each in conjuncts(filter_))
+    return None if edit.one or is_all_denied else replace(edit, filter=both(edit.filter, filter_))
 
 
 # Answers to the planner's own questions.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from agent.lexicon import roles
 from agent.planner.chart import Grammar, Scored, scored
 from agent.planner.figures import COUNT, topped
-from agent.planner.filters import contradict
+from agent.planner.filters import contradict, negated
 from agent.planner.grammar.predicates import doubts_of_count, measured
 from agent.planner.grammar.sets import Attributes, SortKey, descending, sorted_by
 from agent.planner.meanings import Attribute, Predicate, Rank, Selection
@@ -155,6 +155,23 @@ def _narrowing(scope: Scope, predicate: Predicate) -> Filter | None:
 def _narrowing_more(scope: Scope, earlier: Filter, predicate: Predicate) -> Filter | None:
     filters = (*conjuncts(earlier), *conjuncts(predicate.filter))
     return None if contradict(filters) else all_of(*filters)
+
+
+@rules.rule("LEFT_OUT", "discard|except TRAIT|PREDICATE ones")
+@rules.rule("LEFT_OUT", "discard|except anything|ones links? PREDICATE")
+def _left_out(scope: Scope, predicate: Predicate) -> Filter | None:
+    return predicate.filter
+
+
+@rules.rule("LEFT_OUT", "LEFT_OUT links? PREDICATE", "spelled_out")
+def _left_out_together(scope: Scope, earlier: Filter, predicate: Predicate) -> Filter | None:
+    """ "Not the low ones from Norway" keeps those that are from elsewhere."""
+    return _narrowing_more(scope, earlier, predicate)
+
+
+@rules.rule("NARROWING", "LEFT_OUT", "field_named")
+def _narrowing_from(scope: Scope, left_out: Filter) -> Filter:
+    return negated(left_out)
 
 
 @rules.rule("NARROWING", "do? RECORDS")

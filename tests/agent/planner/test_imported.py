@@ -14,7 +14,9 @@ SCHEMAS = [
     {"name": "Boat", "attributes": attributes(boat_id=KEY, hull_no="string", weekday="string", activated_on="date")},
     {
         "name": "Driver",
-        "attributes": attributes(name=NAME, salary="integer", opt_in="boolean", briefing_sent="boolean"),
+        "attributes": attributes(
+            name=NAME, salary="integer", cover="string", email="string", opt_in="boolean", briefing_sent="boolean"
+        ),
     },
     {
         "name": "Crossing",
@@ -44,7 +46,12 @@ def admin(tmp_path_factory):
             admin.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
 
         made("boat", "boat_id hull_no weekday", (7, "HX-70", "Tuesday"), (8, "HX-80", "Friday"))
-        made("driver", "name salary", ("Ida Moss", 30), ("Tom Reed", 40))
+        made(
+            "driver",
+            "name salary cover email",
+            ("Ida Moss", 30, "Not Insured", "orders@ida.example"),
+            ("Tom Reed", 40, "Fully Insured", None),
+        )
         made(
             "crossing",
             "title boat_id origin destination status paid_on stage",
@@ -97,6 +104,38 @@ def test_an_adjective_is_no_command(admin, message):
 @pytest.mark.parametrize("message", ["Which drivers have opted out?", "Which drivers still need a briefing?"])
 def test_a_word_that_reverses_a_flag_is_not_passed_over(admin, message):
     assert "is Yes" not in admin.chat(message)["response"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "expected"),
+    [
+        ("crossings | drop the unpaid ones with origin Oban", {"Noon", "Dusk"}),
+        ("documents | leave out the valid ones for Dawn", {"Cover", "Log"}),
+        ("insured drivers", {"Tom Reed"}),
+    ],
+)
+def test_a_denial_reaches_as_far_as_it_is_meant_to(admin, messages, expected):
+    assert expected in map(set, columns(answered(admin, messages)))
+
+
+@pytest.mark.parametrize("note", ["drop the valid ones for Dawn", "not the valid ones for Dawn"])
+def test_a_card_loses_only_the_records_that_are_left_out(admin, note):
+    card = talk(admin, f"delete all documents with title not Nothing | {note}")["confirmation"]
+    assert card["prompt"].startswith("Delete 2 documents")
+
+
+@pytest.mark.parametrize(
+    "messages",
+    ["documents | the second one | the others", "drivers | drop the salary to 10", "how many orders"],
+)
+def test_it_gives_no_answer_to_what_it_cannot_read(admin, messages):
+    reply = talk(admin, messages)
+    assert reply["tool_calls"] is None
+    assert not any(" not " in each["label"] for each in reply["choices"] or ())
+
+
+def test_a_referred_record_is_named_once(admin):
+    assert admin.chat("which boat is Dusk for")["response"].count("HX-80") == 1
 
 
 def test_a_whole_question_is_told_its_unknown_word(admin):
