@@ -64,8 +64,9 @@ def time_orders(report: Report, folder: Path, rows: int, peer_command: str | Non
         for part in (timer.reads, timer.totals, timer.turns, timer.pages, timer.administration):
             part()
         report.add("The server", "Memory after all that, MB", f"{rows:,}", server.megabytes())
-        timer.uploading(orders.files[1])
     _time_commands(report, orders)
+    with steward(orders.home) as server:
+        Timer(report, rows, server, None).uploading(orders.files[1])
 
 
 class Timer:

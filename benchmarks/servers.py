@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -53,13 +54,20 @@ def datasette(command: str, database: Path) -> Iterator[Server]:
         yield server
 
 
+# A child's most memory starts at its parent's, so the parent is a small one.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def measured(line: Sequence[object], home: Path, **settings: str) -> tuple[float, float]:
     """A command's seconds, and its most memory in MB."""
     environment, started = environment_for(home, **ISOLATED | settings), time.perf_counter()
-    with subprocess.Popen(list(map(str, line)), env=environment, cwd=home.parent, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, line
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, line)]
+    kilobytes = subprocess.run(launch, env=environment, cwd=home.parent, stdout=subprocess.PIPE, check=True).stdout
+    return time.perf_counter() - started, int(kilobytes) / 1024
 
 
 @contextmanager
