@@ -114,7 +114,7 @@ def refuse_taken_keys(matching: Matching) -> None:
 def _taken(matching: Matching) -> Predicate:
     """On the stage. Another tenant's deleted record still has its uuid, since an undo may bring it back.
 
-    So has one of this tenant's, whose history the row would take on, unless the uuid is the key and so says that it is that record.
+    So has this tenant's, whose history the row would take on. But with the uuid as the key, the row is that record.
     """
     storage, uuid = matching.storage, matching.stage.cell("uuid").key
     stays = sa.not_(sa.func.coalesce(matching.removed, False))
