@@ -18,13 +18,17 @@ rows.addEventListener("click", ({ target }) => {
 });
 
 // Offers a row for each attribute that the chosen role is limited by.
-byId("role").addEventListener("change", ({ target }) => {
-  for (const needed of target.selectedOptions[0].dataset.needs?.match(/\S+/g) ?? []) {
+function offerNeeded() {
+  for (const needed of byId("role").selectedOptions[0].dataset.needs?.match(/\S+/g) ?? []) {
     if ([...rows.querySelectorAll("input")].some((name) => name.value.trim() === needed)) continue;
     const blank = [...rows.children].find((row) => [...row.querySelectorAll("input, textarea")].every((box) => !box.value));
     (blank ?? addRow()).querySelector("input").value = needed;
   }
-});
+}
+
+byId("role").addEventListener("change", offerNeeded);
+// It may have been chosen before this script came.
+if (!byId("role").selectedOptions[0].defaultSelected) offerNeeded();
 
 byId("link")?.addEventListener("focus", ({ target }) => target.select());
 
