@@ -40,6 +40,8 @@ function send(files) {
 }
 
 picker.addEventListener("change", () => send([...picker.files]));
+// Files may have been chosen before this script came.
+send([...picker.files]);
 // The Back button restores this page as it was left, mid-upload.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 

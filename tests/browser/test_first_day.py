@@ -27,7 +27,9 @@ def test_a_workbook_is_shared_with_two_colleagues_by_region(world, visit, tmp_pa
     page.get_by_role("link", name="Choose who may see them").click()
     page.get_by_label("Name").fill("Sales")
     tab.button("Add role").click()
-    page.get_by_role("button", name="Customers No access").click()
+    expect(customers := page.get_by_role("button", name="Customers No access")).to_be_visible()
+    page.wait_for_load_state()
+    customers.click()
     page.get_by_label("Only rows where").select_option(label="Region")
     tab.button("Allow reading rows where Customer › Region is the user’s region").click()
     expect(page.get_by_role("region", name="Orders")).to_contain_text("of 3 rows")
@@ -51,3 +53,15 @@ def test_a_workbook_is_shared_with_two_colleagues_by_region(world, visit, tmp_pa
             guest.page.get_by_role("navigation", name="Main").get_by_role("link", name=entity).click()
             expect(guest.page.locator("#listing tbody tr")).to_have_count(len(seen))
             expect(guest.page.locator("#listing tbody tr")).to_contain_text(seen)
+
+
+def test_a_file_chosen_before_the_script_came_is_sent(world, visit, tmp_path):
+    tab, held = visit("/", world.user("owner@example.com", "domain_admin")), []
+    (tmp_path / "people.csv").write_text("name\nAnn\n")
+    tab.page.route("**/upload.js*", lambda route: held.append(route))
+    tab.page.goto("/import", wait_until="commit")
+    tab.page.locator("[type=file]").set_input_files(tmp_path / "people.csv")
+    while not held:
+        tab.page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(tab.button("Import")).to_be_visible()
