@@ -29,6 +29,8 @@ def test_a_colleague_is_invited_to_their_regions_and_joins(shop, visit):
     page.get_by_label("Values").fill("South\nWashington, D.C.")
     expect(page.locator("#advice")).to_be_hidden()
     tab.button("Make an invitation link").click()
+    expect(tab.button("Copy link")).to_be_visible()
+    page.wait_for_load_state()
     tab.button("Copy link").click()
     expect(tab.button("Copied")).to_be_visible()
     link, scratch = page.get_by_label("Link", exact=True).input_value(), page.get_by_label("Name", exact=True)
