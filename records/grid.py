@@ -66,12 +66,11 @@ def grid(
             own = [each.name for each in query.computed]
             names = list(dict.fromkeys([*_chosen(outline.entity, query, items, most_columns), *own]))
         paths = [Path((), outline.entity, fields[name]) for name in names]
-    columns, cells, referred, twice = [], [], [], _shown_by_references(view, entity, names)
-    names, paths = (
-        [each for each in names if each not in twice],
-        [p for n, p in zip(names, paths, strict=True) if n not in twice],
-    )
+    twice = _shown_by_references(view, entity, names)
+    columns, cells, referred = [], [], []
     for name, path in zip(names, paths, strict=True):
+        if name in twice:
+            continue
         column, texts, uuids = _column(view, name, path, [item.get(name) for item in items])
         columns.append(replace(column, is_key=True, is_number=False) if name in keys else column)
         cells.append(texts)

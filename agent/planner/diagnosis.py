@@ -60,10 +60,11 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     beyond.sort(key=lambda span: (not words.issuperset(range(span.start, span.end)), span.start - span.end))
     if beyond and (not words or not words.isdisjoint(range(beyond[0].start, beyond[0].end))):
         return Problem(f"I can't {beyond[0].value} yet. {abilities(sentence.view)}")
-    if words and len(sentence.nouns) > 1 and likely:
-        words -= _of_related(sentence)
     if words:
-        words -= _assembled(sentence)
+        leaves = Leaves(sentence)
+        if len(sentence.nouns) > 1 and likely:
+            words -= _of_related(leaves)
+        words -= _assembled(leaves)
     if words:
         return _unknown(sentence, attempt if likely else None, words)
     if attempt and not attempt.scope.knows_user and (word := _first_person(sentence)):
@@ -79,9 +80,8 @@ def diagnose(sentence: Sentence, attempts: Sequence[Attempt]) -> Problem:
     return Problem(_misfit(sentence, attempt))
 
 
-def _assembled(sentence: Sentence) -> set[int]:
+def _assembled(leaves: Leaves) -> set[int]:
     """The words that only the assembler knows. To call "than" unknown would be no help."""
-    leaves = Leaves(sentence)
     nouns = (each for each in leaves.names if each.category == "THING" and is_plain(each))
     small = (each for each in leaves.small if each.value not in VERBS)
     joining = (each for each in leaves.general if each.category in _JOINING)
@@ -94,7 +94,7 @@ def of_follow_up(sentence: Sentence, attempt: Attempt) -> str:
     if is_change(sentence) and not sentence.has("chart", "FORMAT") and not sentence.opens_with("what_about"):
         return _of_change(sentence, attempt)
     unknown = _unexplained(sentence, _spans(attempt))
-    if (unknown - _of_related(sentence) if unknown and sentence.nouns else unknown) or sentence.has("BEYOND"):
+    if (unknown - _of_related(Leaves(sentence)) if unknown and sentence.nouns else unknown) or sentence.has("BEYOND"):
         return diagnose(sentence, [attempt]).text
     return (
         f"I can't do that with the latest result, which is {describe_query(sentence.view, attempt.scope.earlier)}. "
@@ -134,9 +134,8 @@ def _unexplained(sentence: Sentence, spans: Iterable[Edge]) -> set[int]:
     return {at for at in words if at < naming} or words or unknown
 
 
-def _of_related(sentence: Sentence) -> set[int]:
+def _of_related(leaves: Leaves) -> set[int]:
     """The words that name a field or a value of some entity whose noun is in the message. They are not unknown."""
-    leaves = Leaves(sentence)
     known = (each for each in (*filter(is_plain, leaves.names), *leaves.values) if each.value.entity in leaves.named)
     return {at for each in known for at in range(each.start, each.end)}
 

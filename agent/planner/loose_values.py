@@ -160,7 +160,7 @@ def _filter(field: Field, texts: Texts, said: dict[str, str], *, is_searched: bo
 
 def _is_denied(typed: Sequence[str], value: str) -> bool:
     """Whether the value says that the words do not hold: "Not Verified", "Without Parking", "Gluten-free"."""
-    words, signs = re.findall(r"[^\W_]+", value.casefold()), english().wordy.signs
+    words, signs = words_of(value), english().wordy.signs
     return any(
         _kinship(typed[0], word)
         and not (

@@ -124,6 +124,11 @@ class Person:
         with self.writing() as writer:
             return writer.apply(writer.plan_create(entity, records), Origin("test")).items
 
+    def fill(self, entity, names, *rows):
+        """Stores rows under the space-separated field names, and returns their uuids."""
+        records = self.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
+        return [each["uuid"] for each in records]
+
     def request(self, method, path, body=None, **options):
         data = None if body is None else jsontext.dumps(body)
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}

@@ -172,3 +172,11 @@ def planned(still):
         return (outcome.name, outcome.arguments) if isinstance(outcome, ToolCall) else outcome
 
     return planning
+
+
+def talk(person, messages):
+    """The reply to the last of some messages, which " | " separates."""
+    reply = {}
+    for message in messages.split(" | "):
+        reply = person.chat(message, **({"session_id": reply["session_id"]} if reply else {}))
+    return reply

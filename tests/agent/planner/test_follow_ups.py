@@ -6,7 +6,7 @@ import pytest
 
 from agent.planner.earlier import NO_RESULT
 from app import Settings
-from tests.agent.planner.conftest import NAME, attributes
+from tests.agent.planner.conftest import NAME, attributes, talk
 from tests.support.world import World
 
 SCHEMAS = [
@@ -50,10 +50,7 @@ def world(tmp_path_factory):
 @pytest.fixture(scope="module")
 def admin(world):
     person = world.user("admin@example.com", "domain_admin")
-
-    def made(entity, names, *rows):
-        records = person.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
-        return [each["uuid"] for each in records]
+    made = person.fill
 
     quay, cove = made("marina", "name coast", ("Old Quay", "north"), ("Gull Cove", "south"))
     made(
@@ -73,13 +70,6 @@ def admin(world):
         ("Winch", "Skua", "approved", 40, "2025-06-11", "2025-07-11", 1),
     )
     return person
-
-
-def talk(person, messages):
-    reply = {}
-    for message in messages.split(" | "):
-        reply = person.chat(message, **({"session_id": reply["session_id"]} if reply else {}))
-    return reply
 
 
 def answer(reply):

@@ -5,13 +5,12 @@ from contextlib import closing
 import pytest
 
 from app import Settings
-from tests.agent.planner.conftest import NAME, attributes
-from tests.agent.planner.test_wordy import columns, talk
+from tests.agent.planner.conftest import NAME, NUMBER, attributes, talk
+from tests.agent.planner.test_wordy import columns
 from tests.support.world import World
 
-KEY = {"type": "integer", "unique": True}
 SCHEMAS = [
-    {"name": "Boat", "attributes": attributes(boat_id=KEY, hull_no="string", weekday="string", activated_on="date")},
+    {"name": "Boat", "attributes": attributes(boat_id=NUMBER, hull_no="string", weekday="string", activated_on="date")},
     {
         "name": "Driver",
         "attributes": attributes(
@@ -41,9 +40,7 @@ def admin(tmp_path_factory):
     with closing(World(Settings(tmp_path_factory.mktemp("ferries")))) as world:
         world.apply({"schemas": SCHEMAS})
         admin = world.user("admin@example.com", "domain_admin")
-
-        def made(entity, names, *rows):
-            admin.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
+        made = admin.fill
 
         made("boat", "boat_id hull_no weekday", (7, "HX-70", "Tuesday"), (8, "HX-80", "Friday"))
         made(

@@ -56,10 +56,7 @@ def admin(tmp_path_factory):
     with closing(World(Settings(tmp_path_factory.mktemp("clinic")))) as world:
         world.apply({"schemas": SCHEMAS, "policies": POLICIES})
         admin = world.user("admin@example.com", "domain_admin")
-
-        def made(entity, names, *rows):
-            records = admin.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
-            return [each["uuid"] for each in records]
+        made = admin.fill
 
         made(
             "vet",

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from app import Settings
-from tests.agent.planner.conftest import NAME, attributes
+from tests.agent.planner.conftest import NAME, attributes, talk
 from tests.support.world import World
 
 SCHEMAS = [
@@ -42,10 +42,7 @@ POLICIES = [
 def planted(world):
     world.apply({"schemas": SCHEMAS, "policies": POLICIES})
     admin = world.user("admin@example.com", "domain_admin")
-
-    def made(entity, names, *rows):
-        records = admin.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
-        return [each["uuid"] for each in records]
+    made = admin.fill
 
     east, west, north, _ = made(
         "garden",
@@ -94,13 +91,6 @@ def planted(world):
 def admin(tmp_path_factory):
     with closing(World(Settings(tmp_path_factory.mktemp("gardens")))) as world:
         yield planted(world)
-
-
-def talk(person, messages):
-    reply = {}
-    for message in messages.split(" | "):
-        reply = person.chat(message, **({"session_id": reply["session_id"]} if reply else {}))
-    return reply
 
 
 def columns(reply):

@@ -43,25 +43,19 @@ class Asker:
         return str(refused.value)
 
 
-def table(person, entity, names, *rows):
-    person.create(entity, *(dict(zip(names.split(), row, strict=True)) for row in rows))
-
-
 @pytest.fixture
 def ask(world):
     world.apply(document(crowded=False, linked=True))
     admin = world.user("admin@example.com", "domain_admin")
-    table(
-        admin,
+    admin.fill(
         "customer",
         "code name city status credit",
         ("a", "Acme", "Oslo", "open", 100),
         ("b", "Acme", "Oslo", "void", 5),
     )
-    table(admin, "customer", "code name city boss_code", ("c", "Cole", "Rome", "a"))
-    table(admin, "customer", "code name city boss_code", ("d", "Dunn", "Lima", "c"))
-    table(
-        admin,
+    admin.fill("customer", "code name city boss_code", ("c", "Cole", "Rome", "a"))
+    admin.fill("customer", "code name city boss_code", ("d", "Dunn", "Lima", "c"))
+    admin.fill(
         "order",
         "number customer_code status total due city",
         (1, "a", "open", 50, "2026-01-10", "Oslo"),
@@ -76,7 +70,7 @@ def ask(world):
         (2, "tea", "open", 8),
         (3, "tea", "open", 16),
     ]
-    table(admin, "line", "order_number item status qty", *lines)
+    admin.fill("line", "order_number item status qty", *lines)
     return Asker(admin)
 
 
@@ -87,14 +81,12 @@ def test_a_link_to_one_record_is_refused_where_a_value_finds_two(world):
     schemas = [{"name": "Client", "attributes": names}, {"name": "Sale", "attributes": sales}]
     world.apply({"schemas": schemas, "policies": [{"role": "rep", "rules": [rule, {"entity": "sale"}]}]})
     admin = world.user("admin@example.com", "domain_admin")
-    table(
-        admin, "client", "name tier", ("Ash", "gold"), ("Elm", "gold"), ("Yew", "tin"), ("Fir", "tin"), ("Fir", "tin")
-    )
-    table(admin, "sale", "client_name amount", ("Ash", 1), ("Elm", 2), ("Yew", 4), ("Oak", 8))
+    admin.fill("client", "name tier", ("Ash", "gold"), ("Elm", "gold"), ("Yew", "tin"), ("Fir", "tin"), ("Fir", "tin"))
+    admin.fill("sale", "client_name amount", ("Ash", 1), ("Elm", 2), ("Yew", 4), ("Oak", 8))
     link = {"entity": "client", "field": "client_name", "to": "name", "one": True}
     by_tier = {"links": {"client": link}, "group_by": ["client.tier"], "metrics": ["sum(amount)"]}
     assert Asker(admin)("sale", **by_tier) == [("gold", 3), ("tin", 4), (None, 8)]
-    table(admin, "client", "name tier", ("ASH", "tin"))
+    admin.fill("client", "name tier", ("ASH", "tin"))
     assert re.match('2 clients have "Ash" as their name', Asker(admin).refusal("sale", **by_tier), re.IGNORECASE)
     # A namesake that is hidden is neither counted nor given away.
     assert Asker(world.user("rep@example.com", "rep", attributes={"tier": "gold"}))("sale", **by_tier) == [
